@@ -1,0 +1,161 @@
+/* Netling: small neural networks for people with measurements. This is the whole public API.
+ *
+ * - A call that can fail returns false or NULL and fills in the caller's netling_error, which
+ *   may be NULL. The library never prints, never exits and has no mutable global state.
+ * - Release each handle with its *_free function, and each `char *` result with free().
+ * - `options` may be NULL, for the defaults. Text is UTF-8. The path "-" is standard input or
+ *   output. An output file appears whole or not at all.
+ * - Any number of threads may use a handle at once through const pointers.
+ * - Reports are JSON objects, described in docs/json.md.
+ */
+#ifndef NETLING_H
+#define NETLING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+const char *netling_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum {
+    NETLING_OK,
+    NETLING_BAD_OPTION, /* an unknown option, a value out of range, or options that conflict */
+    NETLING_BAD_DATA,   /* a table or model file that cannot be used */
+    NETLING_DIVERGED,   /* training ran away */
+    NETLING_SYSTEM,     /* a file could not be read or written, or a module is not installed */
+    NETLING_NO_MEMORY,
+    NETLING_CANCELLED, /* by the progress callback */
+} netling_status;
+
+typedef struct {
+    netling_status status;
+    char file[512];     /* empty when no file is at fault */
+    size_t row;         /* the line in that file, or the row of a table, from 1; else 0 */
+    char column[128];   /* empty when no column is at fault */
+    char message[1536]; /* complete: the place, the cause and what to do */
+} netling_error;
+
+/* ---- Options ---- */
+
+typedef struct netling_options netling_options;
+
+typedef enum {
+    NETLING_FLAG, /* "yes" or "no" */
+    NETLING_INTEGER,
+    NETLING_NUMBER,
+    NETLING_CHOICE, /* one of the words in `value`, which bars separate */
+    NETLING_TEXT,
+    NETLING_LIST,   /* items that commas separate; setting it again appends */
+    NETLING_INPUT,  /* a file to read (`control` also takes a fraction) */
+    NETLING_OUTPUT, /* a file or folder to write */
+} netling_option_type;
+
+typedef struct {
+    const char *name; /* as on the command line, without the dashes */
+    netling_option_type type;
+    const char *value;    /* what to show for the value in help, or NULL for a flag */
+    const char *fallback; /* the default, or NULL where the data decides */
+    const char *group;    /* a heading for help and forms */
+    const char *commands; /* those that take it, separated by spaces; "*" for all */
+    const char *help;
+    double least, most; /* the range of an integer or number */
+} netling_option;
+
+/* The table of all options; NULL past its end. */
+const netling_option *netling_option_at(size_t index);
+
+netling_options *netling_options_new(netling_error *error);
+bool netling_options_set(netling_options *options, const char *name, const char *value,
+                         netling_error *error);
+void netling_options_free(netling_options *options);
+
+typedef struct {
+    const char *note;  /* a sentence for the user. If not NULL, the other fields are unset. */
+    const char *stage; /* "reading", "training", "checking" or "predicting" */
+    double fraction;   /* of the stage that is done; NaN if unknown */
+    size_t epoch;      /* 0 outside training */
+    double train_error, control_error; /* RMSE or log loss; NaN if unknown */
+    bool requested;                    /* this is an epoch that `report-every` asked for */
+} netling_progress;
+
+/* Called on the thread that called the library, about 20 times a second. Return false to stop. */
+typedef bool netling_watcher(const netling_progress *progress, void *context);
+void netling_options_watch(netling_options *options, netling_watcher *watcher, void *context);
+
+/* Fails if `path` cannot be written or is one of `inputs`. Call it before long work. */
+bool netling_check_output(const char *path, const char *const *inputs, size_t input_count,
+                          netling_error *error);
+
+/* ---- Tables ---- */
+
+typedef struct netling_table netling_table;
+
+netling_table *netling_table_read(const char *path, const netling_options *options,
+                                  netling_error *error);
+
+/* A table over the caller's arrays. Numbers are not copied and must outlive it; row r is
+ * values[r * stride], and NaN is missing. Text is copied, and NULL is missing. A NULL name
+ * becomes x1, x2, ... by position. */
+netling_table *netling_table_new(size_t rows, netling_error *error);
+bool netling_table_add_doubles(netling_table *table, const char *name, const double *values,
+                               size_t stride, netling_error *error);
+bool netling_table_add_floats(netling_table *table, const char *name, const float *values,
+                              size_t stride, netling_error *error);
+bool netling_table_add_text(netling_table *table, const char *name, const char *const *values,
+                            netling_error *error);
+/* The same for a whole row-major matrix. */
+netling_table *netling_table_of(const double *values, size_t rows, size_t columns,
+                                netling_error *error);
+
+size_t netling_table_rows(const netling_table *table);
+/* How the table was read, and each column's statistics. */
+char *netling_table_inspect(const netling_table *table, const netling_options *options,
+                            netling_error *error);
+void netling_table_free(netling_table *table);
+
+/* ---- Models ---- */
+
+typedef struct netling_model netling_model;
+
+/* If the watcher stops it during training, the result is the best model so far. */
+netling_model *netling_fit(const netling_table *table, const netling_options *options,
+                           netling_error *error);
+
+bool netling_model_save(const netling_model *model, const char *path, netling_error *error);
+netling_model *netling_model_load(const char *path, netling_error *error);
+/* Inputs, layers, errors, importance, and the options and version that made it. */
+char *netling_model_describe(const netling_model *model, netling_error *error);
+void netling_model_free(netling_model *model);
+
+/* The columns of a prediction, which the option `bare` shortens. For classes the first holds an
+ * index for netling_model_class. */
+size_t netling_model_outputs(const netling_model *model, const netling_options *options);
+const char *netling_model_output(const netling_model *model, const netling_options *options,
+                                 size_t index);
+const char *netling_model_class(const netling_model *model, size_t index);
+
+/* Fills `predictions` with one row of netling_model_outputs values for each row of the table.
+ * Inputs are found by name. A row with no input at all gets NaN. */
+bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
+                     const netling_options *options, netling_error *error);
+/* Copies a table file with the predictions added, in constant memory, and reports the counts. */
+char *netling_predict_file(const netling_model *model, const char *input, const char *output,
+                           const netling_options *options, netling_error *error);
+
+/* Error measures on rows that hold the targets. */
+char *netling_score(const netling_model *model, const netling_table *table,
+                    const netling_options *options, netling_error *error);
+char *netling_score_file(const netling_model *model, const char *path,
+                         const netling_options *options, netling_error *error);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

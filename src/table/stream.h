@@ -1,0 +1,31 @@
+/* One pass over a table file, in constant memory and on all threads, adding columns to it. */
+#pragma once
+
+#include "base/pool.h"
+#include "table/schema.h"
+
+typedef struct {
+    ColumnSpec spec; /* a number or a category; NaN is written as an empty cell */
+    bool as_float;   /* float32 holds all of a number's meaningful digits */
+} AddedColumn;
+
+typedef struct {
+    const Schema *schema;
+    size_t wanted; /* how many of the schema's columns, from the first, the pass needs */
+    const AddedColumn *added;
+    size_t added_count;
+    const char *output; /* gets every row and column of the input, then the added ones; or NULL */
+
+    /* Fills `added` (rows x added_count) for a run of rows. Runs on any worker of the pool. */
+    void (*compute)(void *context, size_t worker, const Values *values, size_t rows, double *added);
+    /* Sees each computed run in the file's order, one at a time. May be NULL. */
+    void (*collect)(void *context, const Values *values, size_t rows, const double *added);
+    void *context;
+} Stream;
+
+bool table_stream(const char *path, const Stream *stream, const netling_options *options,
+                  Pool *pool, Watch *watch, netling_error *error);
+
+/* Writes a table in memory, then added columns whose values are `cells` (rows x added_count). */
+bool table_write(const Table *table, const AddedColumn *added, size_t added_count,
+                 const double *cells, const char *path, netling_error *error);
