@@ -5,7 +5,14 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'cpp_eh=none',
+    'cpp_rtti=false',
+    'buildtype=release',
+    'warning_level=2',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -19,25 +26,64 @@ add_project_arguments(
   '-Wvla',
   language: ['c', 'cpp'],
 )
+add_project_arguments('-Wmissing-prototypes', '-Wstrict-prototypes', language: 'c')
 
 public_headers = include_directories('include')
 private_headers = include_directories('include', 'src')
-jansson = dependency('jansson')
 libm = cc.find_library('m', required: false)
 
 # Each folder adds to these.
 sources = []
 kernel_sets = []
+
+# The kernels need only libm, so they can be tested for another CPU without its libraries.
+kernel_sources = sources
+if get_option('only_kernels')
+  subdir('tests')
+  subdir_done()
+endif
+
+jansson = dependency('jansson')
 dependencies = [jansson, libm, dependency('threads'), dependency('zlib')]
 subdir('src/base')
 
-libnetling = both_libraries(
-  'netling',
+# The whole library with its private names in reach, for the tests and the two public forms.
+internals = static_library(
+  'internals',
   sources,
   include_directories: private_headers,
   dependencies: dependencies,
   link_whole: kernel_sets,
-  gnu_symbol_visibility: 'hidden',
+  gnu_symbol_visibility: 'inlineshidden',
+)
+
+shared_library(
+  'netling',
+  link_whole: internals,
+  dependencies: dependencies,
   version: meson.project_version(),
   install: true,
 )
+
+# An archive ignores visibility, so its objects are merged and their hidden names made local.
+merged = custom_target(
+  input: internals,
+  output: 'merged.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@'],
+)
+sealed = custom_target(
+  input: merged,
+  output: 'netling.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+archive = static_library('netling', sealed, install: true)
+
+install_headers('include/netling.h')
+import('pkgconfig').generate(
+  name: 'netling',
+  description: 'Small neural networks for tables of measurements',
+  libraries: ['-L${libdir}', '-lnetling'],
+  libraries_private: [dependencies, '-lstdc++'],
+)
+
+subdir('tests')

@@ -1,0 +1,79 @@
+"""Fixtures for tests that run the netling program."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("NETLING", ROOT / "build" / "netling")).resolve()
+DATA = Path(os.environ.get("NETLING_DATA", ROOT.parent / "shared" / "data"))
+
+
+class Netling:
+    """The program under test, run in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def command(self, *arguments):
+        return [str(PROGRAM), *map(str, arguments)]
+
+    def __call__(self, *arguments, status=0, **settings):
+        """Run it and check its exit status. `settings` go to subprocess.run."""
+        settings = {"stdout": subprocess.PIPE, "encoding": "utf-8", "timeout": 600, **settings}
+        if "input" not in settings:
+            settings.setdefault("stdin", subprocess.DEVNULL)
+        result = subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            stderr=subprocess.PIPE,
+            check=False,
+            **settings,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    def json(self, *arguments, **settings):
+        """The report that --json prints."""
+        return json.loads(self(*arguments, "--json", **settings).stdout)
+
+    def rows(self, *arguments, **settings):
+        """The CSV on standard output, as one dict for each row."""
+        return list(csv.DictReader(io.StringIO(self(*arguments, **settings).stdout)))
+
+    def error(self, *arguments, status=1, **settings):
+        """What a run that must fail says."""
+        return self(*arguments, status=status, **settings).stderr
+
+    def write(self, name, content):
+        """Make a file from bytes, text or a dict of columns, where None is an empty cell."""
+        if isinstance(content, dict):
+            text = io.StringIO()
+            rows = zip(*content.values(), strict=True)
+            csv.writer(text, lineterminator="\n").writerows([content, *rows])
+            content = text.getvalue()
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+
+@pytest.fixture
+def netling(tmp_path):
+    return Netling(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Give the path of a real table, such as "regression/concrete.csv", or skip the test."""
+
+    def find(name):
+        if not (DATA / name).exists():
+            pytest.skip(f"no {name} in {DATA}; NETLING_DATA names the folder of real tables")
+        return DATA / name
+
+    return find

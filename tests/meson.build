@@ -1,0 +1,21 @@
+# Each NAME is a cmocka program, c/test_NAME.c, that may use the library's private headers.
+cmocka_tests = [
+  'options',
+]
+
+if get_option('only_kernels')
+  subdir_done()
+endif
+
+cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
+foreach name : cmocka_tests
+  program = executable(
+    'test_' + name,
+    'c/test_@0@.c'.format(name),
+    include_directories: private_headers,
+    dependencies: [dependencies, cmocka],
+    link_with: internals,
+    build_by_default: false,
+  )
+  test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 600)
+endforeach
