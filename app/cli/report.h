@@ -1,0 +1,30 @@
+/* Reading the library's JSON reports. A member that is absent or null reads as NaN or "". */
+#pragma once
+
+#include <jansson.h>
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+static inline double number_in(const json_t *object, const char *key) {
+    const json_t *member = json_object_get(object, key);
+    return json_is_number(member) ? json_number_value(member) : NAN;
+}
+
+static inline const char *text_of(const json_t *string) {
+    return json_is_string(string) ? json_string_value(string) : "";
+}
+
+static inline const char *text_in(const json_t *object, const char *key) {
+    return text_of(json_object_get(object, key));
+}
+
+static inline bool member_is(const json_t *object, const char *key, const char *word) {
+    return strcmp(text_in(object, key), word) == 0;
+}
+
+/* NULL unless the member is an object. */
+static inline json_t *object_in(const json_t *object, const char *key) {
+    json_t *member = json_object_get(object, key);
+    return json_is_object(member) ? member : NULL;
+}
