@@ -6,9 +6,12 @@
 #include <stdbool.h>
 #include <string.h>
 
+static inline double number_of(const json_t *number) {
+    return json_is_number(number) ? json_number_value(number) : NAN;
+}
+
 static inline double number_in(const json_t *object, const char *key) {
-    const json_t *member = json_object_get(object, key);
-    return json_is_number(member) ? json_number_value(member) : NAN;
+    return number_of(json_object_get(object, key));
 }
 
 static inline const char *text_of(const json_t *string) {

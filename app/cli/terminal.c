@@ -19,6 +19,7 @@ typedef struct {
 void terminal_start(void) {
     /* Netling's text is UTF-8 whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 }
 
 static Character first_character(const char *text) {

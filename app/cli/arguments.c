@@ -1,0 +1,186 @@
+/* From the words of a command line to a Call, by the library's table of options. */
+#include "arguments.h"
+
+#include "phrase.h"
+#include "spelling.h"
+
+#include <stdlib.h>
+
+#define OWN_FLAG(flag, text)                                                                       \
+    { .name = (flag), .type = NETLING_FLAG, .group = "general", .commands = "*", .help = (text) }
+
+const netling_option JSON_FLAG = OWN_FLAG("json", "print one JSON object instead of text");
+const netling_option QUIET_FLAG = OWN_FLAG("quiet", "no progress, notes or account of the work");
+const netling_option HELP_FLAG = OWN_FLAG("help", "print this text");
+
+const netling_option *any_option_at(size_t index) {
+    static const netling_option *const OWN[] = {&JSON_FLAG, &QUIET_FLAG, &HELP_FLAG, NULL};
+    size_t count = 0;
+    while (count <= index && netling_option_at(count))
+        count++;
+    return index < count ? netling_option_at(index) : OWN[index - count];
+}
+
+static Phrase suggestion(const Spelling *spelling, const char *dashes) {
+    return spelling->nearest ? phrase("; did you mean %s%s?", dashes, spelling->nearest)
+                             : phrase("%s", "");
+}
+
+static bool find_command(Call *call, const char *name) {
+    Spelling spelling = {.typed = name};
+    for (size_t i = 0; command_at(i); i++) {
+        if (strcmp(command_at(i)->name, name) == 0) {
+            call->command = command_at(i);
+            return true;
+        }
+        spelling_consider(&spelling, command_at(i)->name);
+    }
+    return refuse(call, NETLING_BAD_OPTION, "there is no command \"%s\"%s", name,
+                  suggestion(&spelling, "").text);
+}
+
+static const netling_option *find_option(Call *call, const char *name) {
+    Spelling spelling = {.typed = name};
+    for (size_t i = 0; any_option_at(i); i++) {
+        const netling_option *option = any_option_at(i);
+        if (!command_takes(call->command, option))
+            continue;
+        if (strcmp(option->name, name) == 0)
+            return option;
+        spelling_consider(&spelling, option->name);
+    }
+    Phrase hint = suggestion(&spelling, "--");
+    if (call->command->output.value && strncmp(name, "out", 3) == 0)
+        hint = phrase("; did you mean -o?");
+    refuse(call, NETLING_BAD_OPTION, "%s has no option --%s%s", call->command->name, name,
+           hint.text);
+    return NULL;
+}
+
+static void add_path(Paths *paths, const char *path) {
+    paths->items[paths->count++] = path;
+}
+
+/* The next word, if it is not plainly another option. */
+static const char *take_value(char *const **words) {
+    return **words && strncmp(**words, "--", 2) != 0 ? *(*words)++ : "";
+}
+
+static bool set_own_flag(Call *call, bool *flag, const char *word) {
+    *flag = true;
+    return !strchr(word, '=') || refuse(call, NETLING_BAD_OPTION, "%s: it takes no value", word);
+}
+
+/* --name VALUE, --name=VALUE or --flag. */
+static bool read_option(Call *call, const char *word, char *const **words) {
+    size_t length = strcspn(word, "=");
+    const netling_option *option =
+        find_option(call, phrase("%.*s", (int)length - 2, word + 2).text);
+    if (!option)
+        return false;
+    if (option == &JSON_FLAG)
+        return set_own_flag(call, &call->json, word);
+    if (option == &QUIET_FLAG)
+        return set_own_flag(call, &call->quiet, word);
+    if (option == &HELP_FLAG)
+        return set_own_flag(call, &call->help, word);
+
+    const char *value = option->type == NETLING_FLAG ? "yes" : NULL;
+    if (word[length] == '=')
+        value = word + length + 1;
+    if (!value)
+        value = take_value(words);
+    if (option->type == NETLING_INPUT)
+        add_path(&call->inputs, value);
+    if (option->type == NETLING_OUTPUT && strcmp(option->value, "DIR") != 0)
+        add_path(&call->outputs, value);
+    return netling_options_set(call->options, option->name, value, &call->error);
+}
+
+static bool read_letter(Call *call, const char *word, char *const **words) {
+    if (strcmp(word, "-h") == 0)
+        return set_own_flag(call, &call->help, word);
+    if (strcmp(word, "-q") == 0)
+        return set_own_flag(call, &call->quiet, word);
+    if (strcmp(word, "-o") == 0 && call->command->output.value) {
+        call->output = take_value(words);
+        return *call->output || refuse(call, NETLING_BAD_OPTION, "-o needs a file name");
+    }
+    if (strlen(word) > 2 && find_option(call, word + 1))
+        return refuse(call, NETLING_BAD_OPTION, "write -%s, with two dashes", word);
+    return refuse(call, NETLING_BAD_OPTION, "%s has no option %s", call->command->name, word);
+}
+
+static bool read_words(Call *call, char *const *words) {
+    bool options_ended = false, ok = true;
+    while (ok && *words && !call->help) {
+        const char *word = *words++;
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            add_path(&call->operands, word);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (word[1] == '-')
+            ok = read_option(call, word, &words);
+        else
+            ok = read_letter(call, word, &words);
+    }
+    return ok;
+}
+
+static bool check_operands(Call *call) {
+    const Command *command = call->command;
+    if (call->operands.count < command->least)
+        return refuse(call, NETLING_BAD_OPTION, "%s needs %s", command->name, command->operands);
+    if (call->operands.count > command->most)
+        return refuse(call, NETLING_BAD_OPTION, "%s takes %s, so \"%s\" is one too many",
+                      command->name, command->operands, call->operands.items[command->most]);
+    return true;
+}
+
+static bool gather_files(Call *call) {
+    for (size_t i = 0; i < call->command->files; i++)
+        add_path(&call->inputs, call->operands.items[i]);
+    if (!call->output && !call->json)
+        call->output = call->command->output.fallback;
+    if (call->output)
+        add_path(&call->outputs, call->output);
+
+    if (count_path(&call->inputs, "-") > 1)
+        return refuse(call, NETLING_BAD_OPTION, "only one file can come from standard input");
+    if (call->json && count_path(&call->outputs, "-"))
+        return refuse(call, NETLING_BAD_OPTION, "--json needs standard output to itself");
+    for (size_t i = 0; i < call->outputs.count; i++)
+        if (count_path(&call->outputs, call->outputs.items[i]) > 1)
+            return refuse(call, NETLING_BAD_OPTION, "two outputs would both go to %s",
+                          call->outputs.items[i]);
+    return true;
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+bool call_parse(Call *call, char *const *words, size_t count) {
+    *call = (Call){.help = asks_for_help(words[0])};
+    if (call->help)
+        return count == 1 || find_command(call, words[1]);
+
+    /* Each word names at most one file, and the command's name may bring a default one. */
+    call->operands.items = calloc(count, sizeof(char *));
+    call->inputs.items = calloc(count, sizeof(char *));
+    call->outputs.items = calloc(count, sizeof(char *));
+    call->options = netling_options_new(NULL);
+    if (!call->operands.items || !call->inputs.items || !call->outputs.items || !call->options)
+        return refuse(call, NETLING_NO_MEMORY, "out of memory");
+
+    if (!find_command(call, words[0]) || !read_words(call, words + 1))
+        return false;
+    return call->help || (check_operands(call) && gather_files(call));
+}
+
+void call_release(Call *call) {
+    free(call->operands.items);
+    free(call->inputs.items);
+    free(call->outputs.items);
+    netling_options_free(call->options);
+}

@@ -1,0 +1,51 @@
+/* The list of commands, and what they share. */
+#include "command.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+const Command *command_at(size_t index) {
+    static const Command *const COMMANDS[] = {&INSPECT, &FIT, &SHOW, &PREDICT, &SCORE};
+    return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
+}
+
+bool command_takes(const Command *command, const netling_option *option) {
+    const char *word = option->commands;
+    for (size_t length; *word; word += length + (word[length] == ' ')) {
+        length = strcspn(word, " ");
+        if (length == strlen(command->name) && strncmp(word, command->name, length) == 0)
+            return true;
+    }
+    return strcmp(option->commands, "*") == 0;
+}
+
+bool refuse(Call *call, netling_status status, const char *format, ...) {
+    call->error = (netling_error){.status = status};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->error.message, sizeof call->error.message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+json_t *take_report(Call *call, char *text) {
+    if (!text)
+        return NULL;
+    json_error_t fault;
+    json_t *report = json_loads(text, 0, &fault);
+    free(text);
+    if (!report)
+        refuse(call, NETLING_SYSTEM, "cannot read the library's report: %s", fault.text);
+    return report;
+}
+
+bool check_output(Call *call, const char *path) {
+    return netling_check_output(path, call->inputs.items, call->inputs.count, &call->error);
+}
+
+size_t count_path(const Paths *paths, const char *path) {
+    size_t count = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        count += strcmp(paths->items[i], path) == 0;
+    return count;
+}

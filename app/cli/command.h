@@ -1,0 +1,56 @@
+/* The commands, and one call of a command as it was typed. */
+#pragma once
+
+#include "netling.h"
+#include "progress.h"
+#include "report.h"
+#include "terminal.h"
+
+typedef struct Command Command;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Paths;
+
+typedef struct {
+    const Command *command;
+    netling_options *options;
+    Paths operands;
+    Paths inputs, outputs; /* the files that operands and options name */
+    const char *output;    /* -o, else the command's default, else NULL */
+    bool json, quiet, help;
+    Progress progress;
+    netling_error error;
+} Call;
+
+struct Command {
+    const char *name;
+    const char *operands; /* as help shows them */
+    size_t least, most;   /* how many operands it takes */
+    size_t files;         /* how many of them, from the first, are files to read */
+    const char *purpose;
+    const char *examples;  /* whole lines */
+    netling_option output; /* what -o means; zeroed if there is no -o */
+
+    /* One of these two does the work and gives its report, or NULL with call->error filled in.
+     * The second is handed the model that the first operand names. */
+    json_t *(*run)(Call *call);
+    json_t *(*run_with_model)(Call *call, const netling_model *model);
+    /* Words that report for people. May be NULL. */
+    void (*print)(const Call *call, const json_t *report);
+};
+
+extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE;
+
+/* In the order of help; NULL past the end. */
+const Command *command_at(size_t index);
+bool command_takes(const Command *command, const netling_option *option);
+
+/* Fills in call->error and returns false. */
+bool refuse(Call *call, netling_status status, const char *format, ...) PRINTF_LIKE(3);
+/* Parses and frees a report from the library. NULL passes through. */
+json_t *take_report(Call *call, char *text);
+/* Fails unless `path` can be written without harm to the call's inputs. */
+bool check_output(Call *call, const char *path);
+size_t count_path(const Paths *paths, const char *path);

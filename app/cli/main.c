@@ -1,0 +1,92 @@
+/* The netling program: parses a command, runs it, prints its report and picks the exit status. */
+#include "arguments.h"
+#include "help.h"
+#include "signals.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, EXIT_SIGNALLED = 128 };
+
+static bool check_outputs(Call *call) {
+    for (size_t i = 0; i < call->outputs.count; i++)
+        if (!check_output(call, call->outputs.items[i]))
+            return false;
+    return true;
+}
+
+static json_t *make_report(Call *call) {
+    if (call->command->run)
+        return call->command->run(call);
+    netling_model *model = netling_model_load(call->operands.items[0], &call->error);
+    json_t *report = model ? call->command->run_with_model(call, model) : NULL;
+    netling_model_free(model);
+    return report;
+}
+
+static bool run(Call *call) {
+    if (!check_outputs(call))
+        return false;
+    progress_start(&call->progress, call->options, call->quiet);
+    /* Rows that scroll past on the terminal would tear a live line. */
+    if (count_path(&call->outputs, "-") && isatty(STDOUT_FILENO))
+        call->progress.live = false;
+
+    json_t *report = make_report(call);
+    progress_clear(&call->progress);
+    if (!report)
+        return false;
+    if (call->json) {
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        putchar('\n');
+    } else if (call->command->print) {
+        call->command->print(call, report);
+    }
+    json_decref(report);
+    return true;
+}
+
+static bool perform(Call *call, char *const *words, size_t count) {
+    if (strcmp(words[0], "--version") == 0)
+        print_line(stdout, "netling %s", netling_version());
+    else if (!call_parse(call, words, count))
+        return false;
+    else if (!call->help)
+        return run(call);
+    else if (call->command)
+        print_help(call->command);
+    else
+        print_overview(stdout);
+    return true;
+}
+
+static bool flush_output(Call *call) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           refuse(call, NETLING_SYSTEM, "cannot write standard output: %s", strerror(errno));
+}
+
+static int explain_failure(const Call *call) {
+    print_line(stderr, "netling: %s", call->error.message);
+    if (call->error.status != NETLING_BAD_OPTION)
+        return EXIT_FAILURE;
+    if (call->command)
+        print_line(stderr, "See `netling %s --help`.", call->command->name);
+    else
+        print_line(stderr, "See `netling --help`.");
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    terminal_start();
+    signals_start();
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    Call call = {0};
+    bool done = perform(&call, argv + 1, (size_t)argc - 1) && flush_output(&call);
+    int status = done ? EXIT_SUCCESS : explain_failure(&call);
+    call_release(&call);
+    return stop_signal() ? EXIT_SIGNALLED + stop_signal() : status;
+}

@@ -1,0 +1,145 @@
+/* Error measures as tables and in plain words, for fit, show and score. */
+#include "scores.h"
+
+#include "phrase.h"
+
+enum { MOST_CLASSES_SHOWN = 12 };
+
+/* A model must cut a baseline's error below this share to count as better. */
+static const double CLEAR_GAIN = 0.98;
+
+typedef struct {
+    const char *key, *heading;
+    Phrase (*wording)(double value);
+} Measure;
+
+static Phrase three_decimals(double value) {
+    if (isnan(value) || fabs(value) >= 10)
+        return figure(value);
+    return phrase("%.3f", fabs(value) < 0.0005 ? 0 : value);
+}
+
+static bool is_of_classes(const json_t *score) {
+    return json_object_get(score, "accuracy");
+}
+
+static const Measure *measures_of(const json_t *score) {
+    static const Measure OF_VALUES[] = {
+        {"rmse", "RMSE", figure}, {"mae", "MAE", figure}, {"r2", "R²", three_decimals}, {0}};
+    static const Measure OF_CLASSES[] = {{"accuracy", "accuracy", percentage},
+                                         {"log_loss", "log loss", three_decimals},
+                                         {"brier", "Brier", three_decimals},
+                                         {0}};
+    return is_of_classes(score) ? OF_CLASSES : OF_VALUES;
+}
+
+void add_score(Grid *grid, const char *label, const json_t *score) {
+    if (!score)
+        return;
+    if (!grid->rows) {
+        grid_row(grid);
+        grid_cell(grid, "%s", "");
+        for (const Measure *measure = measures_of(score); measure->key; measure++)
+            grid_cell(grid, "%s", measure->heading);
+    }
+    grid_row(grid);
+    grid_cell(grid, "%s", label);
+    for (const Measure *measure = measures_of(score); measure->key; measure++)
+        grid_cell(grid, "%s", measure->wording(number_in(score, measure->key)).text);
+}
+
+void add_scores_by_target(Grid *grid, const char *label, const json_t *score) {
+    add_score(grid, label, score);
+    size_t index = 0;
+    json_t *target = NULL;
+    json_array_foreach (json_object_get(score, "targets"), index, target)
+        add_score(grid, phrase("  %s", text_in(target, "name")).text, target);
+}
+
+static Phrase explained_variation(double r2) {
+    if (r2 > 0)
+        return phrase(" and explains %s of the variation", percentage(r2).text);
+    return phrase("%s", isnan(r2) ? "" : " and explains none of the variation");
+}
+
+void print_meaning(FILE *stream, const json_t *score, double level) {
+    Phrase intervals = isnan(level) ? phrase("intervals") : phrase("%g%% intervals", 100 * level);
+    if (is_of_classes(score))
+        print_heading(stream, "It names the right class for %s of these rows.",
+                      percentage(number_in(score, "accuracy")).text);
+    else
+        print_heading(stream, "It is off by %s on average%s.", figure(number_in(score, "mae")).text,
+                      explained_variation(number_in(score, "r2")).text);
+    double coverage = number_in(score, "coverage");
+    if (!isnan(coverage))
+        print_line(stream, "Its %s hold the true value for %s of these rows.", intervals.text,
+                   percentage(coverage).text);
+}
+
+void print_confusion(FILE *stream, const json_t *score) {
+    const json_t *classes = json_object_get(score, "classes");
+    size_t count = json_array_size(classes);
+    if (count > MOST_CLASSES_SHOWN)
+        print_line(stream, "With --json it also says which classes are mistaken for which.");
+    if (count == 0 || count > MOST_CLASSES_SHOWN)
+        return;
+
+    Grid grid = {0};
+    grid_row(&grid);
+    grid_cell(&grid, "%s", "");
+    for (size_t guess = 0; guess < count; guess++)
+        grid_cell(&grid, "%s", text_of(json_array_get(classes, guess)));
+    for (size_t truth = 0; truth < count; truth++) {
+        const json_t *counts = json_array_get(json_object_get(score, "confusion"), truth);
+        grid_row(&grid);
+        grid_cell(&grid, "%s", text_of(json_array_get(classes, truth)));
+        for (size_t guess = 0; guess < count; guess++)
+            grid_cell(&grid, "%s",
+                      whole_number(json_number_value(json_array_get(counts, guess))).text);
+    }
+    print_heading(stream, "True classes (down) and predicted ones (across):");
+    grid_print(stream, &grid, "lr");
+}
+
+static bool is_no_better(const json_t *score, const json_t *baseline) {
+    const char *key = is_of_classes(score) ? "log_loss" : "rmse";
+    return number_in(score, key) > CLEAR_GAIN * number_in(baseline, key);
+}
+
+static void print_verdict(FILE *stream, const json_t *score, const json_t *baselines) {
+    if (is_no_better(score, object_in(baselines, "constant")))
+        print_line(stream, "That is no better than guessing: do not rely on this model.");
+    else if (is_no_better(score, object_in(baselines, "linear")))
+        print_line(stream, "A linear model does about as well, and is easier to interpret.");
+}
+
+static const char *held_out_manner(const json_t *model) {
+    if (member_is(model, "held_out_by", "folds"))
+        return "each held out of training in turn";
+    if (member_is(model, "held_out_by", "groups"))
+        return "each held out of training with its group";
+    return "held out of training as a control";
+}
+
+void print_model_errors(FILE *stream, const json_t *model) {
+    const json_t *control = object_in(model, "control"), *train = object_in(model, "train");
+    const json_t *score = control ? control : train, *baselines = object_in(model, "baselines");
+    if (!score)
+        return;
+    if (control)
+        print_heading(stream, "Error on %s, %s:", counted(number_in(control, "rows"), "row").text,
+                      held_out_manner(model));
+    else
+        print_heading(stream, "Error on the training rows (expect more on new ones):");
+
+    Grid grid = {0};
+    add_scores_by_target(&grid, "this model", score);
+    add_score(&grid, "  on the latest rows", object_in(model, "latest"));
+    add_score(&grid, "  on its training rows", control ? train : NULL);
+    add_score(&grid, "a linear model", object_in(baselines, "linear"));
+    add_score(&grid, is_of_classes(score) ? "guessing the commonest" : "guessing the mean",
+              object_in(baselines, "constant"));
+    grid_print(stream, &grid, "lr");
+    print_meaning(stream, score, number_in(model, "level"));
+    print_verdict(stream, score, baselines);
+}

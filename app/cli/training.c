@@ -1,0 +1,92 @@
+/* A model's networks and how they were trained, in words, for fit and show. */
+#include "training.h"
+
+#include "phrase.h"
+
+/* "8-64-64-1 silu" */
+static Phrase shape_of(const json_t *network) {
+    Phrase shape = {""};
+    size_t index = 0;
+    json_t *units = NULL, *layers = json_object_get(network, "layers");
+    json_array_foreach (layers, index, units)
+        shape = phrase("%s%s%.0f", shape.text, index ? "-" : "", json_number_value(units));
+    bool has_hidden_layer = json_array_size(layers) > 2;
+    return phrase("%s %s", shape.text,
+                  has_hidden_layer ? text_in(network, "activation") : "with no hidden layer");
+}
+
+static const char *reason_for_stopping(const json_t *model) {
+    static const char *const REASONS[][2] = {
+        {"epochs", "that is the limit (--epochs)"},
+        {"control", "the error on the control rows no longer fell"},
+        {"goal", "it reached the goal"},
+        {"time", "the time was up"},
+        {"converged", "it could improve no further"},
+        {"interrupted", "it was interrupted"},
+    };
+    for (size_t i = 0; i < sizeof REASONS / sizeof *REASONS; i++)
+        if (member_is(model, "stopped", REASONS[i][0]))
+            return REASONS[i][1];
+    return text_in(model, "stopped");
+}
+
+static void print_restarts(FILE *stream, const json_t *restarts) {
+    double best = NAN, worst = NAN;
+    size_t index = 0;
+    json_t *error = NULL;
+    json_array_foreach (restarts, index, error) {
+        best = fmin(best, number_of(error));
+        worst = fmax(worst, number_of(error));
+    }
+    if (json_array_size(restarts) > 1)
+        print_line(stream, "It is the best of %zu starts, whose errors run from %s to %s.",
+                   json_array_size(restarts), figure(best).text, figure(worst).text);
+}
+
+static void print_one_network(FILE *stream, const json_t *model, const json_t *network) {
+    print_line(stream, "One network, %s, of %s, trained by %s.", shape_of(network).text,
+               counted(number_in(network, "weights"), "weight").text, text_in(model, "solver"));
+    print_line(stream, "Training stopped after %s: %s.",
+               counted(number_in(model, "epochs"), "epoch").text, reason_for_stopping(model));
+    double effective = number_in(model, "effective_weights");
+    if (!isnan(effective))
+        print_line(stream, "In effect the data determine %.1f of the weights.", effective);
+    print_restarts(stream, json_object_get(model, "restarts"));
+}
+
+static void print_ensemble(FILE *stream, const json_t *model, const json_t *networks) {
+    double count = 0;
+    size_t index = 0;
+    json_t *network = NULL;
+    json_array_foreach (networks, index, network)
+        count += number_in(network, "count");
+    print_line(stream, "An ensemble of %s.", counted(count, "network").text);
+    if (member_is(model, "stopped", "time") || member_is(model, "stopped", "interrupted"))
+        print_line(stream, "Training stopped early: %s.", reason_for_stopping(model));
+}
+
+void print_training(FILE *stream, const json_t *model) {
+    const json_t *networks = json_object_get(model, "networks");
+    if (member_is(model, "method", "ensemble"))
+        print_ensemble(stream, model, networks);
+    else
+        print_one_network(stream, model, json_array_get(networks, 0));
+}
+
+void print_networks(FILE *stream, const json_t *model) {
+    if (!member_is(model, "method", "ensemble"))
+        return;
+    Grid grid = {0};
+    size_t index = 0;
+    json_t *network = NULL;
+    json_array_foreach (json_object_get(model, "networks"), index, network) {
+        double knots = number_in(network, "knots");
+        grid_row(&grid);
+        grid_cell(&grid, "%.0f ×", number_in(network, "count"));
+        grid_cell(&grid, "%s", shape_of(network).text);
+        grid_cell(&grid, "%s", knots > 0 ? counted(knots, "knot").text : "");
+        grid_cell(&grid, "%s each", counted(number_in(network, "weights"), "weight").text);
+        grid_cell(&grid, "%s of the answer", percentage(number_in(network, "share")).text);
+    }
+    grid_print(stream, &grid, "rlr");
+}
