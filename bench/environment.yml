@@ -1,0 +1,25 @@
+# The peers that Netling is measured against. FANN comes from the system (Debian: libfann-dev).
+name: netling-bench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - catboost=1.2
+  - jax
+  - jaxlib=*=cpu*
+  - lightgbm
+  - numpy
+  - onnx
+  - onnxruntime
+  - optax
+  - pandas
+  - polars
+  - r-base
+  - r-nnet
+  - scikit-learn
+  - scipy
+  - threadpoolctl
+  - time
+  - mypy
+  - ruff

@@ -1,0 +1,1 @@
+"""What the suites share: calling Netling, data, clocks and reports."""

@@ -1,0 +1,1 @@
+"""The tools that Netling is measured against, each in its strongest form."""

@@ -1,0 +1,1 @@
+"""The benchmarks: each module has `run(settings)`, which prints its tables."""
