@@ -86,4 +86,5 @@ import('pkgconfig').generate(
   libraries_private: [dependencies, '-lstdc++'],
 )
 
+subdir('examples')
 subdir('tests')

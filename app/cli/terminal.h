@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Call once, before anything is printed. */
 void terminal_start(void);

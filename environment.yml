@@ -1,0 +1,18 @@
+# Builds and tests Netling without system packages: conda env create -f environment.yml
+name: netling
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - binutils
+  - c-compiler
+  - cxx-compiler
+  - meson
+  - ninja
+  - pkg-config
+  - jansson
+  - zlib
+  - libgdal-core
+  - cmocka
+  - numpy
+  - pytest

@@ -1,0 +1,1 @@
+executable('field_plots', 'field_plots.c', dependencies: libm)
