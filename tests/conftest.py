@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+import samples
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("NETLING", ROOT / "build" / "netling")).resolve()
@@ -46,6 +48,25 @@ class Netling:
         """The CSV on standard output, as one dict for each row."""
         return list(csv.DictReader(io.StringIO(self(*arguments, **settings).stdout)))
 
+    def fit(self, table, *options):
+        """Fit a dict of columns, kept as train.csv, into model.netling, and give the report."""
+        self.write("train.csv", table)
+        return self.json("fit", "train.csv", "-o", "model.netling", *options)
+
+    def predict(self, table, *options):
+        """The rows that model.netling gives for a table, kept as new.csv."""
+        self.write("new.csv", table)
+        return self.rows("predict", "model.netling", "new.csv", *options)
+
+    def start(self, *arguments, **settings):
+        """Run it in the background. `settings` go to subprocess.Popen."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(self.command(*arguments), cwd=self.folder, **{**pipes, **settings})
+
+    def files(self):
+        """The names in the folder, hidden ones too."""
+        return {path.name for path in self.folder.iterdir()}
+
     def error(self, *arguments, status=1, **settings):
         """What a run that must fail says."""
         return self(*arguments, status=status, **settings).stderr
@@ -68,6 +89,20 @@ def netling(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def fitted_files(tmp_path_factory):
+    program = Netling(tmp_path_factory.mktemp("fitted"))
+    program.fit(samples.plots(), "--effort", "quick")
+    return program.folder
+
+
+@pytest.fixture
+def fitted(netling, fitted_files):
+    """The program, in a folder with samples.plots() as train.csv and its model.netling."""
+    shutil.copytree(fitted_files, netling.folder, dirs_exist_ok=True)
+    return netling
+
+
+@pytest.fixture(scope="session")
 def real_data():
     """Give the path of a real table, such as "regression/concrete.csv", or skip the test."""
 
@@ -77,3 +112,11 @@ def real_data():
         return DATA / name
 
     return find
+
+
+@pytest.fixture(scope="session")
+def german_locale(tmp_path_factory):
+    """An environment whose decimal mark is a comma."""
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE"], check=True)
+    return {**os.environ, "LOCPATH": str(folder), "LC_ALL": "de_DE"}
