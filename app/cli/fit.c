@@ -29,7 +29,7 @@ static bool save_as(Call *call, const netling_model *model, const char *path, js
 static bool save(Call *call, const netling_model *model, json_t *report) {
     Phrase name = default_model_name(call->operands.items[0], json_object_get(report, "targets"));
     const char *path = call->output ? call->output : name.text;
-    if (!stop_signal())
+    if (!stop_status())
         return save_as(call, model, path, report);
 
     char *partial = partial_model_name(is_to_standard_output(call) ? name.text : path);
@@ -68,7 +68,7 @@ static void print(const Call *call, const json_t *report) {
                   duration(number_in(report, "train_seconds")).text);
     print_training(stream, report);
     print_model_errors(stream, report);
-    if (!is_to_standard_output(call) && !stop_signal())
+    if (!is_to_standard_output(call) && !stop_status())
         print_heading(stream, "Saved %s", text_in(report, "model"));
 }
 

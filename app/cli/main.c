@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, EXIT_SIGNALLED = 128 };
+enum { EXIT_USAGE = 2 };
 
 static bool check_outputs(Call *call) {
     for (size_t i = 0; i < call->outputs.count; i++)
@@ -88,5 +88,5 @@ int main(int argc, char **argv) {
     bool done = perform(&call, argv + 1, (size_t)argc - 1) && flush_output(&call);
     int status = done ? EXIT_SUCCESS : explain_failure(&call);
     call_release(&call);
-    return stop_signal() ? EXIT_SIGNALLED + stop_signal() : status;
+    return stop_status() ? stop_status() : status;
 }

@@ -132,7 +132,7 @@ static bool watch(const netling_progress *state, void *context) {
     } else if (!progress->quiet) {
         show_state(progress, state);
     }
-    return !stop_signal();
+    return !stop_status();
 }
 
 void progress_start(Progress *progress, netling_options *options, bool quiet) {

@@ -3,12 +3,20 @@
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stddef.h>
+#include <time.h>
+#include <unistd.h>
 
 static atomic_int caught;
+static atomic_long caught_at;
 
+/* Asking again a while later forces an exit. Two signals at once, as timeout(1) sends, do not. */
 static void note_signal(int number) {
-    caught = number;
+    if (!caught) {
+        caught_at = time(NULL);
+        caught = number;
+    } else if (time(NULL) - caught_at >= 2) {
+        _exit(stop_status());
+    }
 }
 
 void signals_start(void) {
@@ -20,6 +28,6 @@ void signals_start(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-int stop_signal(void) {
-    return caught;
+int stop_status(void) {
+    return caught ? 128 + caught : 0;
 }

@@ -2,5 +2,5 @@
 #pragma once
 
 void signals_start(void);
-/* The signal that has asked the program to stop, or 0. */
-int stop_signal(void);
+/* 0 until a signal asks the program to stop; then the exit status that stands for it. */
+int stop_status(void);
