@@ -11,6 +11,7 @@ dependencies:
   - ninja
   - pkg-config
   - jansson
+  - libutf8proc
   - zlib
   - libgdal-core
   - cmocka

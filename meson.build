@@ -44,8 +44,9 @@ if get_option('only_kernels')
 endif
 
 jansson = dependency('jansson')
-dependencies = [jansson, libm, dependency('threads'), dependency('zlib')]
+dependencies = [jansson, libm, dependency('libutf8proc'), dependency('threads'), dependency('zlib')]
 subdir('src/base')
+subdir('src/table')
 
 # The whole library with its private names in reach, for the tests and the two public forms.
 internals = static_library(

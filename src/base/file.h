@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+bool file_exists(const char *path);
+/* A descriptor to read from and then close, or -1. */
+int file_open(const char *path, netling_error *error);
 /* Refuses a file longer than `limit` bytes. The result is released with free(). */
 char *file_read(const char *path, size_t limit, size_t *size, netling_error *error);
 

@@ -1,13 +1,18 @@
 sources += files(
   'arena.c',
+  'buffer.c',
   'cpus.c',
   'error.c',
+  'file.c',
+  'input.c',
   'json.c',
   'number.cpp',
   'option_table.c',
   'options.c',
+  'pipeline.c',
   'pool.c',
   'random.c',
+  'text.c',
   'version.c',
   'watch.c',
 )

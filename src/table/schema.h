@@ -17,8 +17,11 @@ json_t *schema_to_json(const Schema *schema);
 /* Checks everything, since model files come from other people. */
 bool schema_from_json(Schema *schema, const json_t *json, Arena *arena, netling_error *error);
 
-/* Finds the schema's first `count` columns in `table` by name, and gives their values in the
- * schema's terms: its level numbers, or UNKNOWN_LEVEL. Numbers are not copied. */
+/* Finds the schema's first `count` columns in `table` by name. */
+bool schema_find(const Schema *schema, size_t count, const Table *table, size_t *columns,
+                 netling_error *error);
+/* Finds them, and gives their values in the schema's
+ * terms: its level numbers, or UNKNOWN_LEVEL. Numbers are not copied. */
 bool schema_apply(const Schema *schema, size_t count, const Table *table, Values *values,
                   Arena *arena, netling_error *error);
 

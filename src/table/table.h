@@ -1,7 +1,10 @@
 /* A table in memory: named columns of numbers, categories or dates. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/buffer.h"
+#include "table/date.h"
+#include "table/matcher.h"
+#include "table/missing.h"
 
 typedef enum {
     COLUMN_NUMBER,
@@ -31,6 +34,19 @@ typedef struct {
     ColumnType type;
     const char **levels; /* sorted, so that the order of the rows does not matter */
     size_t level_count;
+    const char *unit; /* from a row under the header; or NULL */
+
+    const char *na;      /* the option of that name; or NULL */
+    const double *codes; /* numbers that stand for a missing value */
+    size_t code_count;
+    char decimal; /* '.' or ',', or 0 if nothing settled it */
+    bool grouped; /* some thousands were marked with the other of the two */
+    DateOrder date_order;
+    bool has_day, has_time; /* of a date; a time of day alone falls on 1970-01-01 */
+
+    /* Only in a schema. */
+    Range range;            /* of numbers */
+    const Matcher *matcher; /* over `levels` */
 } ColumnSpec;
 
 typedef struct {
@@ -38,15 +54,41 @@ typedef struct {
     Values values;
 } Column;
 
+/* How a table was kept in its file. All zero for arrays. */
+typedef struct {
+    const char *format;   /* "text", "FANN", or the name of a GDAL driver */
+    const char *encoding; /* if one was named */
+    const char *sheet;    /* or layer, or table of a database */
+    char separator;       /* of text; a space stands for runs of blanks */
+    char decimal;
+    bool marked;                                /* it starts with a byte-order mark */
+    bool has_row_names;                         /* in the first column */
+    size_t header_line, units_line, first_line; /* 0 where there is none */
+    size_t target_count;                        /* if it says that its last columns are targets */
+} Origin;
+
+/* From `row` on, rows follow one to a line. */
+typedef struct {
+    size_t row, line;
+} LineMark;
+
 struct netling_table {
     Arena arena;
     const char *source; /* the file, for messages; NULL for arrays */
     size_t rows, column_count;
     Column *columns;
+    Dictionary names; /* of the columns, in order */
+    Origin origin;
+    bool read_like_schema; /* so the schema's codes have been dealt with */
+    Buffer *cells;         /* what each column's values point into, if read from a file */
+    Buffer line_marks;
 };
 typedef netling_table Table;
 
 const char *column_type_name(ColumnType type);
+
+/* Appends an empty column. Its name must be new, trimmed and composed. */
+Column *table_add_column(Table *table, Text name, netling_error *error);
 
 /* The place of a cell in its file or array, for an error. */
 Place table_place(const Table *table, size_t row, size_t column);
@@ -56,6 +98,11 @@ bool table_find(const Table *table, const char *name, size_t *column, netling_er
 /* The same for a list with commas, each column once. `columns` has room for all of the table's. */
 bool table_find_list(const Table *table, const char *list, size_t *columns, size_t *count,
                      netling_error *error);
+
+/* Fails, naming the nearest name present. */
+bool fail_no_column(const Table *table, Text name, netling_error *error);
+/* For names that `table->names` does not hold exactly. NULL when the arena fails. */
+Matcher *table_matcher(const Table *table, Arena *arena);
 
 /* A column of any type as categories, allocated in `arena`. Numbers become levels in rising order,
  * named by their shortest text. */

@@ -1,0 +1,44 @@
+/* Bytes that grow at the end. A zeroed Buffer is ready. */
+#pragma once
+
+#include "base/error.h"
+
+#include <string.h>
+
+typedef struct {
+    char *bytes;
+    size_t size, capacity;
+    bool failed; /* sticks, so that one buffer_ok covers a run of additions */
+} Buffer;
+
+bool buffer_grow(Buffer *buffer, size_t extra);
+void buffer_free(Buffer *buffer);
+
+/* Space for `extra` bytes at the end, which `size` does not yet count; NULL without memory. */
+static inline char *buffer_room(Buffer *buffer, size_t extra) {
+    if (buffer->capacity - buffer->size <= extra && !buffer_grow(buffer, extra))
+        return NULL;
+    return buffer->bytes + buffer->size;
+}
+
+static inline void buffer_add(Buffer *buffer, const void *bytes, size_t size) {
+    char *room = buffer_room(buffer, size);
+    if (room && size) {
+        memcpy(room, bytes, size);
+        buffer->size += size;
+    }
+}
+
+static inline void buffer_add_byte(Buffer *buffer, char byte) {
+    buffer_add(buffer, &byte, 1);
+}
+
+static inline bool buffer_ok(const Buffer *buffer, netling_error *error) {
+    if (buffer->failed)
+        fail_memory(error);
+    return !buffer->failed;
+}
+
+/* A buffer as an array of one type. */
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->bytes)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))

@@ -1,0 +1,18 @@
+/* Work that arrives in order, is done on all threads, and leaves in the same order. */
+#pragma once
+
+#include "base/pool.h"
+
+/* Each worker holds one piece at a time, in storage of the caller's that `worker` picks. */
+typedef struct {
+    /* One at a time. Sets `got`, unless nothing is left. */
+    bool (*take)(void *context, size_t worker, bool *got, netling_error *error);
+    /* On all workers at once. */
+    bool (*work)(void *context, size_t worker, netling_error *error);
+    /* One at a time, in the order taken. */
+    bool (*deliver)(void *context, size_t worker, netling_error *error);
+    void *context;
+} Pipeline;
+
+/* The error is that of the earliest piece that fails, whatever the number of threads. */
+bool pipeline_run(const Pipeline *pipeline, Pool *pool, netling_error *error);

@@ -1,0 +1,25 @@
+/* Dates and times of day, in the usual spellings. */
+#pragma once
+
+#include "base/text.h"
+
+enum { SECONDS_PER_DAY = 86400, DATE_TEXT_SIZE = 48 };
+
+typedef enum { ORDER_OPEN, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
+
+/* What a text may mean, in seconds; NaN where it cannot. Time zones are ignored. */
+typedef struct {
+    double day_first, month_first; /* the same unless the spelling leaves the order open */
+    double clock;                  /* as a time of day alone */
+    bool dotted;                   /* 03.04.2020, which by custom starts with the day */
+} Moment;
+
+Moment moment_of(Text text);
+bool is_moment(Moment moment);
+/* The only order that gives a date, or ORDER_OPEN. */
+DateOrder moment_order(Moment moment);
+/* With ORDER_OPEN, the date if there is only one. */
+double moment_date(Moment moment, DateOrder order);
+
+/* ISO 8601, with the parts asked for. Writes no terminator; returns the end. */
+char *date_write(char *text, double seconds, bool with_day, bool with_time);

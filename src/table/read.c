@@ -1,0 +1,143 @@
+/* Reading a whole table into memory, on all threads. */
+#include "base/pipeline.h"
+#include "table/block.h"
+#include "table/category.h"
+#include "table/settle.h"
+
+typedef struct {
+    Reader *reader;
+    Block *blocks; /* one for each worker */
+    Gathered *gathered;
+    size_t next_line, comments;
+    Arena arena;
+} Gathering;
+
+static bool take(void *context, size_t worker, bool *got, netling_error *error) {
+    Gathering *gathering = context;
+    Block *block = &gathering->blocks[worker];
+    bool taken = block_take(block, gathering->reader, error);
+    *got = block->text.length > 0;
+    return taken;
+}
+
+static bool parse(void *context, size_t worker, netling_error *error) {
+    Gathering *gathering = context;
+    return block_parse(&gathering->blocks[worker], gathering->reader, false, error);
+}
+
+/* From the block's numbers for its words to the table's. */
+static void renumber_words(Block *block, size_t column, Dictionary *all, Arena *arena) {
+    const Dictionary *words = &block->words[column];
+    double *numbers = words->count ? ARENA_NEW(&block->arena, double, words->count) : NULL;
+    if (!numbers)
+        return;
+    for (size_t word = 0; word < words->count; word++)
+        numbers[word] = word_cell(dictionary_add(all, words->entries[word], arena));
+    replace_words(block_column(block, column), block->rows, numbers);
+}
+
+static void mark_lines(Gathering *gathering, const Block *block) {
+    Table *table = gathering->reader->table;
+    for (size_t row = 0; row < block->rows; row++) {
+        LineMark mark = {table->rows + row, block_row(block, row)->line};
+        if (mark.line != gathering->next_line)
+            buffer_add(&table->line_marks, &mark, sizeof mark);
+        gathering->next_line = mark.line + 1;
+    }
+}
+
+static bool append(void *context, size_t worker, netling_error *error) {
+    Gathering *gathering = context;
+    Block *block = &gathering->blocks[worker];
+    Table *table = gathering->reader->table;
+    for (size_t column = 0; column < table->column_count; column++) {
+        Gathered *gathered = &gathering->gathered[column];
+        const double *cells = block_column(block, column);
+        renumber_words(block, column, &gathered->words, &table->arena);
+        gathered->range = range_join(gathered->range, range_of(cells, block->rows));
+        buffer_add(&table->cells[column], cells, block->rows * sizeof *cells);
+        if (!buffer_ok(&table->cells[column], error))
+            return false;
+    }
+    mark_lines(gathering, block);
+    table->rows += block->rows;
+    gathering->comments += block->comments;
+    return arena_ok(&table->arena, error) && arena_ok(&block->arena, error) &&
+           buffer_ok(&table->line_marks, error) &&
+           (watch_fraction(gathering->reader->watch, block->fraction) || fail_cancelled(error));
+}
+
+static bool start(Gathering *gathering, Reader *reader, size_t workers, netling_error *error) {
+    Table *table = reader->table;
+    *gathering = (Gathering){.reader = reader};
+    gathering->blocks = ARENA_NEW(&gathering->arena, Block, workers);
+    gathering->gathered = ARENA_NEW(&gathering->arena, Gathered, table->column_count);
+    table->cells = ARENA_NEW(&table->arena, Buffer, table->column_count);
+    if (!arena_ok(&gathering->arena, error) || !arena_ok(&table->arena, error))
+        return false;
+    for (size_t column = 0; column < table->column_count; column++)
+        gathering->gathered[column].range = range_empty();
+    return true;
+}
+
+static bool settle(Gathering *gathering, netling_error *error) {
+    Reader *reader = gathering->reader;
+    if (gathering->comments)
+        watch_note(reader->watch, "Lines that start with # are left out as comments: %zu.",
+                   gathering->comments);
+    if (reader->source.ended)
+        drop_totals(reader, gathering->gathered);
+    return settle_columns(reader, gathering->gathered, error);
+}
+
+static void finish(Gathering *gathering, size_t workers) {
+    for (size_t worker = 0; gathering->blocks && worker < workers; worker++)
+        block_free(&gathering->blocks[worker]);
+    arena_free(&gathering->arena);
+}
+
+bool reader_preview(Reader *reader, netling_error *error) {
+    Gathering gathering;
+    bool read = start(&gathering, reader, 1, error) &&
+                block_peek(gathering.blocks, reader, error) && parse(&gathering, 0, error) &&
+                append(&gathering, 0, error) && settle(&gathering, error);
+    finish(&gathering, 1);
+    return read;
+}
+
+static bool read_rows(Reader *reader, netling_error *error) {
+    Pool *pool =
+        reader->source.ended ? NULL : pool_new(threads_wanted(reader->options), reader->watch);
+    Gathering gathering;
+    Pipeline pipeline = {take, parse, append, &gathering};
+    bool read = start(&gathering, reader, pool_size(pool), error) &&
+                pipeline_run(&pipeline, pool, error) &&
+                reader_check_rows(reader, reader->table->rows, error) &&
+                (reader->table->rows ||
+                 fail_at(error, NETLING_BAD_DATA, (Place){.file = reader->source.name},
+                         "the table has names but no rows")) &&
+                settle(&gathering, error);
+    finish(&gathering, pool_size(pool));
+    pool_free(pool);
+    return read;
+}
+
+Table *table_read_like(const char *path, const Schema *schema, const netling_options *options,
+                       netling_error *error) {
+    Watch watch;
+    watch_start(&watch, options, "reading");
+    Reader reader;
+    Table *table = NULL;
+    if (reader_open(&reader, path, options, schema, schema ? schema->count : 0, &watch, error) &&
+        read_rows(&reader, error)) {
+        table = reader.table;
+        reader.table = NULL;
+    }
+    reader_close(&reader);
+    return table;
+}
+
+netling_table *netling_table_read(const char *path, const netling_options *options,
+                                  netling_error *error) {
+    return table_read_like(path, NULL, options, error);
+}

@@ -1,0 +1,36 @@
+/* An open table file: its layout, and the plan for reading each of its columns. */
+#pragma once
+
+#include "table/layout.h"
+
+typedef struct {
+    const ColumnSpec *known; /* what a model makes of it; or NULL */
+    MarkHints hints;
+    char decimal;
+    bool as_words;    /* numbers keep their spelling, since they may be names */
+    bool categorical; /* the user says so */
+    bool unused;      /* so a cell that does not fit only makes it text */
+} Plan;
+
+typedef struct {
+    Source source;
+    Layout layout;
+    Table *table; /* has the columns, and gets the rows that are gathered */
+    Plan *plans;
+    size_t *found; /* where each wanted column of the guide is */
+    const netling_options *options;
+    Watch *watch;
+    bool keeps_empty_rows;
+    size_t totals_line; /* a row that is no case; or 0 */
+} Reader;
+
+/* The file must hold the first `wanted` columns of `guide`, which may be NULL. Close the reader
+ * even if this fails; that frees the table unless it has been set to NULL. */
+bool reader_open(Reader *reader, const char *path, const netling_options *options,
+                 const Schema *guide, size_t wanted, Watch *watch, netling_error *error);
+void reader_close(Reader *reader);
+
+/* Reads the first rows into the table and settles its columns, without moving on. */
+bool reader_preview(Reader *reader, netling_error *error);
+/* Fails if the file promised another number of rows. */
+bool reader_check_rows(const Reader *reader, size_t rows, netling_error *error);

@@ -1,0 +1,180 @@
+/* Splitting text into records and cells, with the quoting of RFC 4180. */
+#include "table/records.h"
+
+#include "base/arithmetic.h"
+#include "table/numeral.h"
+
+/* Byte-wide sums over short runs let the compiler use whole vectors. */
+size_t count_lines(Text text) {
+    enum { RUN = 240 };
+    if (!text.length)
+        return 0;
+    size_t lines = is_line_end(text.start[text.length - 1]);
+    for (size_t first = 0; first < text.length - 1; first += RUN) {
+        const char *run = text.start + first;
+        unsigned char found = 0;
+        for (size_t i = 0; i < size_min(RUN, text.length - 1 - first); i++)
+            found += (run[i] == '\n') | ((run[i] == '\r') & (run[i + 1] != '\n'));
+        lines += found;
+    }
+    return lines;
+}
+
+Text whole_lines(Text text) {
+    while (text.length && !is_line_end(text.start[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+Text whole_records(Text text, Dialect dialect) {
+    text = whole_lines(text);
+    if (!dialect.wraps && !text_has(text, '"'))
+        return text;
+    for (Cursor cursor = cursor_on(text, 0, dialect); cursor.at < cursor.end;) {
+        const char *start = cursor.at;
+        CellEnd end = CELL_MORE;
+        if (cursor_at_comment(&cursor))
+            cursor_line(&cursor);
+        else
+            for (Cell cell; end == CELL_MORE;)
+                end = cursor_cell(&cursor, &cell);
+        if (end == CELL_UNFINISHED)
+            return text_between(text.start, start);
+        if (end == CELL_MISQUOTED)
+            break; /* for the parser to report */
+    }
+    return text;
+}
+
+static bool is_blank(char byte, char separator) {
+    return byte == ' ' || (byte == '\t' && separator != '\t');
+}
+
+static const char *skip_blanks(const char *at, char separator) {
+    while (is_blank(*at, separator))
+        at++;
+    return at;
+}
+
+static bool ends_cell(char byte, char separator) {
+    return byte == separator || is_line_end(byte) || (separator == ' ' && byte == '\t');
+}
+
+static void take_line_end(Cursor *cursor) {
+    bool is_pair = cursor->at[0] == '\r' && cursor->at + 1 < cursor->end && cursor->at[1] == '\n';
+    cursor->at += 1 + is_pair;
+    cursor->line++;
+}
+
+Text cursor_line(Cursor *cursor) {
+    const char *start = cursor->at;
+    while (!is_line_end(*cursor->at))
+        cursor->at++;
+    Text line = text_between(start, cursor->at);
+    take_line_end(cursor);
+    return line;
+}
+
+/* "# note" is a comment, but #N/A or #12 may start a row: it does if it has the cells for one. */
+bool cursor_at_comment(const Cursor *cursor) {
+    char separator = cursor->dialect.separator;
+    const char *at = skip_blanks(cursor->at, separator);
+    if (*at != '#')
+        return false;
+    if (is_blank(at[1], separator) || is_line_end(at[1]) || at[1] == '#')
+        return true;
+    size_t cells = 1;
+    for (; !is_line_end(*at); at++)
+        cells += ends_cell(*at, separator);
+    return cells < cursor->dialect.width;
+}
+
+static CellEnd continue_wrapped(Cursor *cursor) {
+    while (cursor->at < cursor->end) {
+        cursor->at = skip_blanks(cursor->at, ' ');
+        if (!is_line_end(*cursor->at))
+            return CELL_MORE;
+        take_line_end(cursor);
+    }
+    return CELL_UNFINISHED;
+}
+
+CellEnd cursor_delimiter(Cursor *cursor) {
+    cursor->cells++;
+    cursor->at = skip_blanks(cursor->at, cursor->dialect.separator);
+    if (!is_line_end(*cursor->at)) {
+        cursor->at += cursor->dialect.separator != ' ';
+        return CELL_MORE;
+    }
+    take_line_end(cursor);
+    if (cursor->dialect.wraps && cursor->cells < cursor->dialect.width)
+        return continue_wrapped(cursor);
+    cursor->cells = 0;
+    return CELL_LAST;
+}
+
+static CellEnd take_bare_cell(Cursor *cursor, Cell *cell) {
+    const char *start = cursor->at;
+    const char *at = start;
+    while (!ends_cell(*at, cursor->dialect.separator))
+        at++;
+    *cell = (Cell){.text = text_between(start, at)};
+    cursor->at = at;
+    return cursor_delimiter(cursor);
+}
+
+static CellEnd take_quoted_cell(Cursor *cursor, Cell *cell) {
+    const char *start = cursor->at + 1;
+    const char *quote = start;
+    bool has_line_end = false;
+    *cell = (Cell){.text = {start, 0}, .quoted = true};
+    for (; quote < cursor->end && (*quote != '"' || quote[1] == '"'); quote++) {
+        has_line_end |= is_line_end(*quote);
+        cell->escaped |= *quote == '"';
+        quote += *quote == '"';
+    }
+    if (quote == cursor->end)
+        return CELL_UNFINISHED;
+    char separator = cursor->dialect.separator;
+    if (!ends_cell(quote[1], separator) &&
+        !ends_cell(*skip_blanks(quote + 1, separator), separator))
+        return has_line_end ? CELL_MISQUOTED : take_bare_cell(cursor, cell); /* "Big" Creek */
+    cell->text = text_between(start, quote);
+    cursor->line += has_line_end ? count_lines(cell->text) : 0;
+    cursor->at = quote + 1;
+    return cursor_delimiter(cursor);
+}
+
+CellEnd cursor_cell(Cursor *cursor, Cell *cell) {
+    cursor->at = skip_blanks(cursor->at, cursor->dialect.separator);
+    return *cursor->at == '"' ? take_quoted_cell(cursor, cell) : take_bare_cell(cursor, cell);
+}
+
+static Text unescape(Text text, Buffer *scratch) {
+    char *plain = buffer_room(scratch, text.length);
+    if (!plain)
+        return text;
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i += text.start[i] == '"' ? 2 : 1)
+        plain[length++] = text.start[i];
+    return (Text){plain, length};
+}
+
+Text cell_text(Cell cell, Buffer *scratch) {
+    Text text = text_trim(cell.escaped ? unescape(cell.text, scratch) : cell.text);
+    Text guarded = text;
+    return text.length && *text.start == '\'' && text_skip(&guarded, "'") && needs_guard(guarded)
+               ? guarded
+               : text;
+}
+
+bool needs_guard(Text text) {
+    size_t guards = 0;
+    while (guards < text.length && text.start[guards] == '\'')
+        guards++;
+    if (text.length - guards < 2)
+        return false;
+    char first = text.start[guards];
+    return (first == '=' || first == '+' || first == '-' || first == '@') &&
+           !is_numeral(numeral_of(text));
+}

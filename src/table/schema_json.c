@@ -1,0 +1,144 @@
+/* A schema as JSON: a list with an object for each column, which leaves out what is usual. */
+#include "table/schema_json.h"
+
+#include "table/capacity.h"
+
+#include <math.h>
+
+static const char *const ORDERS[] = {
+    [ORDER_OPEN] = NULL, [ORDER_DAY_FIRST] = "dmy", [ORDER_MONTH_FIRST] = "mdy"};
+
+json_t *json_append(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+json_t *json_put(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *spec_to_json(const ColumnSpec *spec) {
+    json_t *json =
+        json_pack("{ss ss ss* ss* ss*}", "name", spec->name, "type", column_type_name(spec->type),
+                  "unit", spec->unit, "na", spec->na, "date_order", ORDERS[spec->date_order]);
+    if (spec->code_count) {
+        json_t *codes = json_array();
+        for (size_t i = 0; i < spec->code_count; i++)
+            codes = json_append(codes, json_real(spec->codes[i]));
+        json = json_put(json, "missing_codes", codes);
+    }
+    /* A decimal point with no thousands is also how a table of arrays is taken. */
+    if (spec->decimal == ',' || spec->grouped)
+        json = json_put(json, "decimal", json_stringn(&spec->decimal, 1));
+    if (spec->grouped)
+        json = json_put(json, "grouped", json_true());
+    if (spec->type == COLUMN_DATE) {
+        json = json_put(json, "has_day", json_boolean(spec->has_day));
+        json = json_put(json, "has_time", json_boolean(spec->has_time));
+    }
+    return json;
+}
+
+static json_t *column_to_json(const ColumnSpec *spec) {
+    json_t *json = spec_to_json(spec);
+    if (spec->range.least <= spec->range.most)
+        json = json_put(json, "range", json_pack("[ff]", spec->range.least, spec->range.most));
+    if (!spec->matcher)
+        return json;
+    json_t *levels = json_array();
+    for (size_t level = 0; level < spec->level_count; level++)
+        levels = json_append(levels, json_string(spec->levels[level]));
+    return json_put(json, "levels", levels);
+}
+
+json_t *schema_to_json(const Schema *schema) {
+    json_t *columns = json_array();
+    for (size_t i = 0; i < schema->count; i++)
+        columns = json_append(columns, column_to_json(&schema->columns[i]));
+    return columns;
+}
+
+static const char *string_from_json(const json_t *json, const char *key, Arena *arena) {
+    const char *string = json_string_value(json_object_get(json, key));
+    return string ? text_copy(text_of(string), arena) : NULL;
+}
+
+static bool is_word(const json_t *json, const char *key, const char *word) {
+    const char *string = json_string_value(json_object_get(json, key));
+    return string && strcmp(string, word) == 0;
+}
+
+static bool levels_from_json(ColumnSpec *spec, const json_t *levels, Arena *arena) {
+    spec->level_count = json_array_size(levels);
+    if (!json_is_array(levels) || spec->level_count > MOST_CATEGORIES)
+        return false;
+    spec->levels = ARENA_NEW(arena, const char *, spec->level_count);
+    for (size_t level = 0; spec->levels && level < spec->level_count; level++) {
+        spec->levels[level] = json_string_value(json_array_get(levels, level));
+        if (!spec->levels[level])
+            return false;
+    }
+    spec->matcher = spec->levels ? matcher_new(spec->levels, spec->level_count, arena) : NULL;
+    if (!spec->matcher || spec->matcher->exact.count != spec->level_count)
+        return false;
+    for (size_t level = 0; level < spec->level_count; level++)
+        spec->levels[level] = spec->matcher->exact.entries[level].start;
+    return true;
+}
+
+static bool codes_from_json(ColumnSpec *spec, const json_t *list, Arena *arena) {
+    spec->code_count = json_array_size(list);
+    double *codes =
+        spec->code_count <= MOST_CODES ? ARENA_NEW(arena, double, spec->code_count) : NULL;
+    for (size_t i = 0; codes && i < spec->code_count; i++) {
+        codes[i] = json_measure_or(json_array_get(list, i), NAN);
+        if (isnan(codes[i]))
+            return false;
+    }
+    spec->codes = codes;
+    return codes != NULL;
+}
+
+static bool spec_from_json(ColumnSpec *spec, const json_t *json, Arena *arena) {
+    const json_t *range = json_object_get(json, "range");
+    *spec = (ColumnSpec){.name = string_from_json(json, "name", arena),
+                         .unit = string_from_json(json, "unit", arena),
+                         .na = string_from_json(json, "na", arena),
+                         .decimal = is_word(json, "decimal", ",") ? ',' : '.',
+                         .grouped = json_is_true(json_object_get(json, "grouped")),
+                         .has_day = json_is_true(json_object_get(json, "has_day")),
+                         .has_time = json_is_true(json_object_get(json, "has_time")),
+                         .range = {json_measure_or(json_array_get(range, 0), INFINITY),
+                                   json_measure_or(json_array_get(range, 1), -INFINITY)}};
+    if (is_word(json, "date_order", ORDERS[ORDER_DAY_FIRST]))
+        spec->date_order = ORDER_DAY_FIRST;
+    if (is_word(json, "date_order", ORDERS[ORDER_MONTH_FIRST]))
+        spec->date_order = ORDER_MONTH_FIRST;
+    while (!is_word(json, "type", column_type_name(spec->type)))
+        if (spec->type++ == COLUMN_TEXT)
+            return false;
+    bool has_levels = spec->type == COLUMN_CATEGORY || spec->type == COLUMN_TEXT;
+    return spec->name && codes_from_json(spec, json_object_get(json, "missing_codes"), arena) &&
+           (!has_levels || levels_from_json(spec, json_object_get(json, "levels"), arena));
+}
+
+bool schema_from_json(Schema *schema, const json_t *json, Arena *arena, netling_error *error) {
+    size_t count = json_array_size(json);
+    if (!count || count > MOST_COLUMNS)
+        return fail(error, NETLING_BAD_DATA, "the list of columns is damaged");
+    *schema = (Schema){ARENA_NEW(arena, ColumnSpec, count), count};
+    Dictionary names = {0};
+    for (size_t i = 0; i < count && !arena->failed; i++) {
+        ColumnSpec *spec = &schema->columns[i];
+        if (!spec_from_json(spec, json_array_get(json, i), arena) ||
+            dictionary_add(&names, text_of(spec->name), arena) != i)
+            return arena_ok(arena, error) &&
+                   fail(error, NETLING_BAD_DATA, "the description of column %zu is damaged", i + 1);
+    }
+    return arena_ok(arena, error);
+}

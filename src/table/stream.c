@@ -1,0 +1,151 @@
+/* One pass over a table file. The first rows settle how it is read; then each block is parsed,
+ * computed and formatted by one thread, while its text is still in that core's cache. */
+#include "table/stream.h"
+
+#include "base/pipeline.h"
+#include "table/block.h"
+#include "table/category.h"
+#include "table/writer.h"
+
+typedef struct {
+    Block block;
+    Values *values;
+    Buffer added, formatted;
+} Lane;
+
+typedef struct {
+    const Stream *stream;
+    Reader reader;
+    Writer writer;
+    Lane *lanes; /* one for each worker */
+    size_t rows;
+} Pass;
+
+static bool take(void *context, size_t worker, bool *got, netling_error *error) {
+    Pass *pass = context;
+    Block *block = &pass->lanes[worker].block;
+    bool taken = block_take(block, &pass->reader, error);
+    *got = block->text.length > 0;
+    return taken;
+}
+
+/* Numbers and dates are spelled as this file has them, and levels are the schema's. */
+static ColumnSpec spec_for_file(const Reader *reader, size_t column) {
+    const ColumnSpec *settled = &reader->table->columns[column].spec;
+    ColumnSpec spec = *reader->plans[column].known;
+    spec.na = settled->na;
+    return spec.type == COLUMN_CATEGORY || spec.type == COLUMN_TEXT ? spec : *settled;
+}
+
+static bool read_column(const Reader *reader, Block *block, size_t column, netling_error *error) {
+    const ColumnSpec spec = spec_for_file(reader, column);
+    const Dictionary *words = &block->words[column];
+    double *cells = block_column(block, column);
+    if (spec.type == COLUMN_NUMBER)
+        blank_codes(&spec, cells, block->rows);
+    double *meanings = words->count ? ARENA_NEW(&block->arena, double, words->count) : NULL;
+    for (size_t word = 0; meanings && word < words->count; word++) {
+        if (cell_read(&spec, words->entries[word], &block->arena, &meanings[word]))
+            continue;
+        for (size_t row = 0; row < block->rows; row++)
+            if (word_in(cells[row]) == word)
+                return fail_cell(
+                    &spec, words->entries[word],
+                    (Place){reader->source.name, block_row(block, row)->line, spec.name}, error);
+    }
+    if (meanings)
+        replace_words(cells, block->rows, meanings);
+    return arena_ok(&block->arena, error);
+}
+
+static void copy_row(const Pass *pass, Lane *lane, const Row *row) {
+    Dialect dialect = pass->reader.layout.dialect;
+    if (row->plain && dialect.separator == pass->writer.separator) {
+        size_t length = row->text.length;
+        while (length && is_line_end(row->text.start[length - 1]))
+            length--;
+        buffer_add(&lane->formatted, row->text.start, length);
+        return;
+    }
+    Cursor cursor = cursor_on(row->text, row->line, dialect);
+    for (size_t column = 0; column < dialect.width; column++) {
+        Cell cell;
+        cursor_cell(&cursor, &cell);
+        if (column)
+            buffer_add_byte(&lane->formatted, pass->writer.separator);
+        format_text(&pass->writer, cell_text(cell, &lane->block.scratch), &lane->formatted);
+    }
+}
+
+static bool work(void *context, size_t worker, netling_error *error) {
+    Pass *pass = context;
+    const Stream *stream = pass->stream;
+    Lane *lane = &pass->lanes[worker];
+    Block *block = &lane->block;
+    if (!block_parse(block, &pass->reader, true, error))
+        return false;
+    lane->values = ARENA_NEW(&block->arena, Values, stream->wanted);
+    if (!lane->values ||
+        !buffer_room(&lane->added, block->rows * stream->added_count * sizeof(double)))
+        return fail_memory(error);
+    for (size_t i = 0; i < stream->wanted; i++) {
+        size_t column = pass->reader.found[i];
+        if (!read_column(&pass->reader, block, column, error))
+            return false;
+        lane->values[i] = (Values){.doubles = block_column(block, column), .stride = 1};
+    }
+    double *added = BUFFER_ITEMS(&lane->added, double);
+    if (block->rows)
+        stream->compute(stream->context, worker, lane->values, block->rows, added);
+
+    lane->formatted.size = 0;
+    for (size_t row = 0; stream->output && row < block->rows; row++) {
+        copy_row(pass, lane, block_row(block, row));
+        format_added(&pass->writer, added + row * stream->added_count, &lane->formatted);
+    }
+    return buffer_ok(&block->scratch, error);
+}
+
+static bool deliver(void *context, size_t worker, netling_error *error) {
+    Pass *pass = context;
+    const Stream *stream = pass->stream;
+    const Lane *lane = &pass->lanes[worker];
+    pass->rows += lane->block.rows;
+    if (stream->collect && lane->block.rows)
+        stream->collect(stream->context, lane->values, lane->block.rows,
+                        BUFFER_ITEMS(&lane->added, double));
+    return (!stream->output || writer_put(&pass->writer, &lane->formatted, error)) &&
+           (watch_fraction(pass->reader.watch, lane->block.fraction) || fail_cancelled(error));
+}
+
+static bool run(Pass *pass, Pool *pool, netling_error *error) {
+    Arena arena = {0};
+    pool = pass->reader.source.ended ? NULL : pool; /* what is left is a single block */
+    pass->lanes = ARENA_NEW(&arena, Lane, pool_size(pool));
+    bool done = arena_ok(&arena, error) &&
+                pipeline_run(&(Pipeline){take, work, deliver, pass}, pool, error) &&
+                reader_check_rows(&pass->reader, pass->rows, error);
+    for (size_t worker = 0; pass->lanes && worker < pool_size(pool); worker++) {
+        block_free(&pass->lanes[worker].block);
+        buffer_free(&pass->lanes[worker].added);
+        buffer_free(&pass->lanes[worker].formatted);
+    }
+    arena_free(&arena);
+    return done;
+}
+
+bool table_stream(const char *path, const Stream *stream, const netling_options *options,
+                  Pool *pool, Watch *watch, netling_error *error) {
+    Pass pass = {.stream = stream};
+    bool done =
+        reader_open(&pass.reader, path, options, stream->schema, stream->wanted, watch, error) &&
+        reader_preview(&pass.reader, error);
+    if (done && stream->output)
+        done = writer_open(&pass.writer, stream->output, pass.reader.table, stream->added,
+                           stream->added_count, watch, error) &&
+               writer_finish(&pass.writer, run(&pass, pool, error), error);
+    else if (done)
+        done = run(&pass, pool, error);
+    reader_close(&pass.reader);
+    return done;
+}
