@@ -12,6 +12,7 @@ dependencies:
   - pkg-config
   - jansson
   - libutf8proc
+  - libutf8proc
   - zlib
   - libgdal-core
   - cmocka
