@@ -113,7 +113,7 @@ bool column_as_category(const Column *column, size_t rows, Arena *arena, Column 
     const Column source = *column; /* the two may be the same */
     *category = source;
     category->spec.type = COLUMN_CATEGORY;
-    if (source.spec.type == COLUMN_CATEGORY || source.spec.type == COLUMN_TEXT)
+    if (has_levels(&source.spec))
         return true;
 
     double *sorted = ARENA_NEW(arena, double, rows);

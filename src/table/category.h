@@ -3,6 +3,12 @@
 
 #include "table/table.h"
 
+static inline uint64_t bits_of(double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Until its column's type is known, a cell that is no plain number is a word: a NaN whose spare
  * bits hold the word's number in a dictionary. */
 static const uint64_t WORD_BITS = 0x7ffc000000000000U;
@@ -16,8 +22,7 @@ static inline double word_cell(size_t word) {
 
 /* NOT_FOUND for a number or an empty cell. */
 static inline size_t word_in(double cell) {
-    uint64_t bits = 0;
-    memcpy(&bits, &cell, sizeof bits);
+    uint64_t bits = bits_of(cell);
     return bits >> 32 == WORD_BITS >> 32 ? (uint32_t)bits : NOT_FOUND;
 }
 

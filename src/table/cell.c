@@ -19,7 +19,7 @@ static double read_level(const ColumnSpec *spec, Text text, Arena *scratch) {
 }
 
 bool cell_read(const ColumnSpec *spec, Text text, Arena *scratch, double *value) {
-    if (spec->type == COLUMN_CATEGORY || spec->type == COLUMN_TEXT) {
+    if (has_levels(spec)) {
         *value = read_level(spec, text, scratch);
         return true;
     }

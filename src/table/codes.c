@@ -94,7 +94,7 @@ static void share_code(Codes *codes, size_t column, double code) {
     Range others = range_empty();
     for (size_t row = 0; row < table->rows; row++)
         if (cells[row] != code)
-            others = range_join(others, (Range){cells[row], cells[row]});
+            others = range_add(others, cells[row]);
     if (others.least >= 0 || others.least - code > others.most - others.least)
         adopt(codes, column, code);
 }

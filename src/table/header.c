@@ -108,7 +108,7 @@ static bool is_unlike_rows_below(const Search *search, size_t index, size_t colu
     for (size_t i = index + 1; i < search->sample->count; i++) {
         const Record *record = record_at(search, i);
         double value = is_full_width(search, record) ? number_at(record, column) : NAN;
-        range = range_join(range, (Range){value, value});
+        range = range_add(range, value);
     }
     double value = number_at(record_at(search, index), column);
     double span = range.most - range.least;

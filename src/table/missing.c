@@ -25,27 +25,6 @@ bool is_missing_value(Text word, const char *na) {
            (na_keeps_usual(na) && list_has_any_case(MISSING_AMONG_VALUES, word));
 }
 
-Range range_empty(void) {
-    return (Range){INFINITY, -INFINITY};
-}
-
-Range range_join(Range a, Range b) {
-    return (Range){b.least < a.least ? b.least : a.least, b.most > a.most ? b.most : a.most};
-}
-
-/* Several running ranges, so that no comparison waits for the one before. */
-Range range_of(const double *values, size_t count) {
-    enum { LANES = 4 };
-    Range lanes[LANES] = {range_empty(), range_empty(), range_empty(), range_empty()};
-    size_t row = 0;
-    for (; row + LANES <= count; row += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] = range_join(lanes[lane], (Range){values[row + lane], values[row + lane]});
-    for (; row < count; row++)
-        lanes[0] = range_join(lanes[0], (Range){values[row], values[row]});
-    return range_join(range_join(lanes[0], lanes[1]), range_join(lanes[2], lanes[3]));
-}
-
 typedef enum {
     UNLIKE_A_CODE,
     ROUND_CODE,   /* -200: also a natural setting in an experiment */

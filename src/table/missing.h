@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "table/range.h"
 
 enum { MOST_FOUND_CODES = 6 };
 
@@ -11,15 +12,6 @@ bool na_keeps_usual(const char *na);
 /* Among categories fewer words count: None, Na and - may be real names. */
 bool is_missing_category(Text word, const char *na);
 bool is_missing_value(Text word, const char *na);
-
-typedef struct {
-    double least, most; /* infinite, and the wrong way round, when there are no values */
-} Range;
-
-Range range_empty(void);
-Range range_join(Range a, Range b);
-/* Of the values that are not NaN. */
-Range range_of(const double *values, size_t count);
 
 /* Values such as -9999 or -200 that repeat as an isolated extreme. Returns how many. */
 size_t find_codes(const double *values, size_t count, Range range, double codes[MOST_FOUND_CODES]);

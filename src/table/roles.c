@@ -50,7 +50,7 @@ static bool is_counter(const Table *table, size_t column) {
         if (value != floor(value))
             return false;
         rises &= value > range.most;
-        range = range_join(range, (Range){value, value});
+        range = range_add(range, value);
     }
     size_t rows_needed = rises && range.least <= 1 ? 5 : 20;
     bool is_gapless = range.most - range.least == (double)(table->rows - 1);
@@ -63,7 +63,7 @@ ColumnWorth column_worth(const Table *table, size_t column) {
     Range range = range_empty();
     for (size_t row = 0; row < table->rows && range.least >= range.most; row++) {
         double value = value_at(&own->values, row);
-        range = range_join(range, (Range){value, value});
+        range = range_add(range, value);
     }
     if (range.least >= range.most)
         return range.least == range.most ? COLUMN_CONSTANT : COLUMN_EMPTY;

@@ -19,7 +19,7 @@ static bool measure(const Table *table, const Column *column, Range *range, netl
         if (isinf(value))
             return fail_at(error, NETLING_BAD_DATA, (Place){NULL, row + 1, column->spec.name},
                            "the value is infinite; use NaN for one that is missing");
-        *range = range_join(*range, (Range){value, value});
+        *range = range_add(*range, value);
     }
     return true;
 }
@@ -37,7 +37,7 @@ static bool copy_spec(const Table *table, const Column *column, ColumnSpec *spec
     spec->na = copy_string(original->na, arena);
     spec->decimal = original->decimal == ',' ? ',' : '.';
     spec->codes = arena_copy(arena, original->codes, original->code_count, sizeof(double));
-    if (spec->type == COLUMN_NUMBER || spec->type == COLUMN_DATE)
+    if (!has_levels(spec))
         return measure(table, column, &spec->range, error);
 
     spec->range = range_empty();
@@ -135,9 +135,7 @@ static bool translate(const ColumnSpec *spec, const Table *table, size_t index, 
         recent[i] = (Translation){NAN, NAN};
     for (size_t row = 0; row < table->rows; row++) {
         double value = value_at(&column->values, row);
-        uint64_t bits = 0;
-        memcpy(&bits, &value, sizeof bits);
-        Translation *known = &recent[scramble(bits) % REMEMBERED];
+        Translation *known = &recent[scramble(bits_of(value)) % REMEMBERED];
         if (!isnan(value) && known->value != value) {
             char room[VALUE_TEXT_SIZE];
             Text text = value_text(column, value, room);
@@ -164,8 +162,8 @@ static bool is_stored_code(const ColumnSpec *spec, const Values *values, size_t 
 static bool apply_spec(const ColumnSpec *spec, const Table *table, size_t index, Values *values,
                        Arena *arena, netling_error *error) {
     const Column *column = &table->columns[index];
-    bool is_alike =
-        column->spec.type == spec->type && !spec->matcher && column->spec.has_day == spec->has_day;
+    bool is_alike = column->spec.type == spec->type && !has_levels(spec) &&
+                    column->spec.has_day == spec->has_day;
     *values = column->values;
     if (is_alike && (!spec->code_count || table->read_like_schema))
         return true;

@@ -48,7 +48,7 @@ static json_t *column_to_json(const ColumnSpec *spec) {
     json_t *json = spec_to_json(spec);
     if (spec->range.least <= spec->range.most)
         json = json_put(json, "range", json_pack("[ff]", spec->range.least, spec->range.most));
-    if (!spec->matcher)
+    if (!has_levels(spec))
         return json;
     json_t *levels = json_array();
     for (size_t level = 0; level < spec->level_count; level++)
@@ -122,9 +122,8 @@ static bool spec_from_json(ColumnSpec *spec, const json_t *json, Arena *arena) {
     while (!is_word(json, "type", column_type_name(spec->type)))
         if (spec->type++ == COLUMN_TEXT)
             return false;
-    bool has_levels = spec->type == COLUMN_CATEGORY || spec->type == COLUMN_TEXT;
     return spec->name && codes_from_json(spec, json_object_get(json, "missing_codes"), arena) &&
-           (!has_levels || levels_from_json(spec, json_object_get(json, "levels"), arena));
+           (!has_levels(spec) || levels_from_json(spec, json_object_get(json, "levels"), arena));
 }
 
 bool schema_from_json(Schema *schema, const json_t *json, Arena *arena, netling_error *error) {

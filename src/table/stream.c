@@ -34,7 +34,7 @@ static ColumnSpec spec_for_file(const Reader *reader, size_t column) {
     const ColumnSpec *settled = &reader->table->columns[column].spec;
     ColumnSpec spec = *reader->plans[column].known;
     spec.na = settled->na;
-    return spec.type == COLUMN_CATEGORY || spec.type == COLUMN_TEXT ? spec : *settled;
+    return has_levels(&spec) ? spec : *settled;
 }
 
 static bool read_column(const Reader *reader, Block *block, size_t column, netling_error *error) {

@@ -49,6 +49,10 @@ typedef struct {
     const Matcher *matcher; /* over `levels` */
 } ColumnSpec;
 
+static inline bool has_levels(const ColumnSpec *spec) {
+    return spec->type == COLUMN_CATEGORY || spec->type == COLUMN_TEXT;
+}
+
 typedef struct {
     ColumnSpec spec;
     Values values;

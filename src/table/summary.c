@@ -1,0 +1,225 @@
+/* Statistics of a table's columns and rows. */
+#include "table/summary.h"
+
+#include "base/arithmetic.h"
+#include "base/random.h"
+#include "table/category.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAK_ROWS = 1000, LEAST_LEAK_ROWS = 20, HASHED_AT_ONCE = 1024, MOST_HASHES = 1 << 18 };
+
+static bool is_ordered(const ColumnSpec *spec) {
+    return !has_levels(spec) || spec->level_count == 2;
+}
+
+static void measure_centre(const Values values, size_t rows, Summary *summary) {
+    Range range = range_empty();
+    size_t present = 0;
+    double sum = 0;
+    for (size_t row = 0; row < rows; row++) {
+        double value = value_at(&values, row);
+        if (isfinite(value)) {
+            range = range_add(range, value);
+            sum += value;
+            present++;
+        }
+    }
+    summary->present = present;
+    summary->range = range;
+    summary->mean = present ? fmin(fmax(sum / (double)present, range.least), range.most) : NAN;
+}
+
+static void measure_spread(const Values values, size_t rows, Summary *summary) {
+    const double least = summary->range.least;
+    const double mean = summary->mean;
+    const double scale = HISTOGRAM_BINS / (summary->range.most - least);
+    double squares = 0;
+    for (size_t row = 0; row < rows; row++) {
+        double value = value_at(&values, row);
+        if (isfinite(value)) {
+            double bin = (value - least) * scale;
+            summary->histogram[bin < HISTOGRAM_BINS ? (int)bin : HISTOGRAM_BINS - 1]++;
+            squares += (value - mean) * (value - mean);
+        }
+    }
+    summary->sd = summary->present > 1 ? sqrt(squares / (double)(summary->present - 1)) : NAN;
+}
+
+static void count_levels(const Values *values, size_t rows, size_t *counts) {
+    for (size_t row = 0; row < rows; row++)
+        if (!isnan(value_at(values, row)))
+            counts[(size_t)value_at(values, row)]++;
+}
+
+static void describe_column(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const TableSummary *all = context;
+    const Column *column = &all->table->columns[index];
+    Summary *summary = &all->columns[index];
+    measure_centre(column->values, all->table->rows, summary);
+    if (has_levels(&column->spec))
+        count_levels(&column->values, all->table->rows, summary->level_counts);
+    else
+        measure_spread(column->values, all->table->rows, summary);
+    summary->worth = column_worth(all->table, index);
+}
+
+/* Over the rows that have both. Sums about the columns' means lose no digits. */
+static double correlate(const TableSummary *all, size_t column) {
+    const Values xs = all->table->columns[column].values;
+    const Values ys = all->table->columns[all->target].values;
+    const double x_mean = all->columns[column].mean;
+    const double y_mean = all->columns[all->target].mean;
+    struct {
+        double count, x, y, xx, yy, xy;
+    } sum = {0};
+    for (size_t row = 0; row < all->table->rows; row++) {
+        double x = value_at(&xs, row) - x_mean;
+        double y = value_at(&ys, row) - y_mean;
+        if (isunordered(x, y))
+            continue;
+        sum.count++;
+        sum.x += x;
+        sum.y += y;
+        sum.xx += x * x;
+        sum.yy += y * y;
+        sum.xy += x * y;
+    }
+    return (sum.xy - sum.x * sum.y / sum.count) / sqrt(sum.xx - sum.x * sum.x / sum.count) /
+           sqrt(sum.yy - sum.y * sum.y / sum.count);
+}
+
+typedef struct {
+    double input, target;
+} Pair;
+
+static int compare_pairs(const void *a, const void *b) {
+    double left = ((const Pair *)a)->input;
+    double right = ((const Pair *)b)->input;
+    return (left > right) - (left < right);
+}
+
+/* Whether the input alone fixes the target, as a recoded, rescaled or binned copy of it does. */
+static bool fixes_target(const TableSummary *all, size_t index) {
+    const Table *table = all->table;
+    const Column *input = &table->columns[index];
+    const Column *target = &table->columns[all->target];
+    Pair pairs[LEAK_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < table->rows; row += divide_up(table->rows, LEAK_ROWS)) {
+        pairs[count] = (Pair){value_at(&input->values, row), value_at(&target->values, row)};
+        count += !isunordered(pairs[count].input, pairs[count].target);
+    }
+    qsort(pairs, count, sizeof *pairs, compare_pairs);
+    size_t ties = 0;
+    size_t rises = 0;
+    size_t falls = 0;
+    for (size_t i = 1; i < count; i++) {
+        bool is_tie = pairs[i].input == pairs[i - 1].input;
+        if (is_tie && pairs[i].target != pairs[i - 1].target)
+            return false;
+        ties += is_tie;
+        rises += pairs[i].target > pairs[i - 1].target;
+        falls += pairs[i].target < pairs[i - 1].target;
+    }
+    if (count < LEAST_LEAK_ROWS || rises + falls == 0)
+        return false;
+    if (4 * ties >= 3 * count)
+        return true;
+    return !has_levels(&input->spec) &&
+           (has_levels(&target->spec) ? rises + falls < target->spec.level_count
+                                      : !rises || !falls);
+}
+
+static void relate_column(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const TableSummary *all = context;
+    const Table *table = all->table;
+    Summary *summary = &all->columns[index];
+    summary->correlation = NAN;
+    if (all->target == NOT_FOUND || index == all->target)
+        return;
+    if (is_ordered(&table->columns[index].spec) && is_ordered(&table->columns[all->target].spec))
+        summary->correlation = correlate(all, index);
+    /* A lone input is meant to explain the target. */
+    summary->gives_target_away =
+        table->column_count > 2 && summary->worth == COLUMN_USEFUL &&
+        all->columns[all->target].worth == COLUMN_USEFUL &&
+        ((fabs(summary->correlation) > 0.999 && summary->present >= LEAST_LEAK_ROWS) ||
+         fixes_target(all, index));
+}
+
+static void hash_rows(const TableSummary *all, Span rows, uint64_t *hashes) {
+    memset(hashes, 0, rows.count * sizeof *hashes);
+    for (size_t column = 0; column < all->table->column_count; column++) {
+        const Values values = all->table->columns[column].values;
+        if (all->columns[column].worth == COLUMN_IDENTIFIER)
+            continue;
+        for (size_t i = 0; i < rows.count; i++) {
+            double value = value_at(&values, rows.first + i) + 0.0; /* -0 becomes 0 */
+            uint64_t bits = isnan(value) ? 1 : bits_of(value);
+            hashes[i] = scramble(hashes[i] + bits);
+        }
+    }
+}
+
+/* Equal rows have equal hashes, so in a large table the rows with a few of the hashes are a fair
+ * sample of the duplicates. */
+static void count_duplicates(TableSummary *all, Arena *arena) {
+    size_t rows = all->table->rows;
+    size_t thinning = 1;
+    while (rows / thinning > MOST_HASHES)
+        thinning *= 2;
+    size_t slot_count = 3 * (rows / thinning) + 1;
+    uint64_t *slots = ARENA_NEW(arena, uint64_t, slot_count);
+    size_t used = 0;
+    uint64_t hashes[HASHED_AT_ONCE];
+    for (size_t first = 0; slots && first < rows; first += HASHED_AT_ONCE) {
+        Span span = {first, size_min(HASHED_AT_ONCE, rows - first)};
+        hash_rows(all, span, hashes);
+        for (size_t i = 0; i < span.count && used + 1 < slot_count; i++) {
+            if (hashes[i] & (thinning - 1))
+                continue;
+            uint64_t hash = hashes[i] | 1;
+            size_t slot = (hash >> 16) % slot_count;
+            while (slots[slot] && slots[slot] != hash)
+                slot = (slot + 1) % slot_count;
+            all->duplicates += slots[slot] ? thinning : 0;
+            used += !slots[slot];
+            slots[slot] = hash;
+        }
+    }
+    all->duplicates = size_min(all->duplicates, rows);
+    all->duplicates_estimated = thinning > 1;
+}
+
+typedef struct {
+    TableSummary *all;
+    Arena *arena;
+} SecondPass;
+
+/* The rows are one task beside those for the columns, and the first since it is the longest. */
+static void run_second_pass(void *context, size_t index, size_t worker) {
+    const SecondPass *pass = context;
+    if (index == 0)
+        count_duplicates(pass->all, pass->arena);
+    else
+        relate_column(pass->all, index - 1, worker);
+}
+
+bool summarise(TableSummary *summary, const Table *table, size_t target, Pool *pool, Arena *arena,
+               netling_error *error) {
+    *summary = (TableSummary){.table = table,
+                              .target = target,
+                              .columns = ARENA_NEW(arena, Summary, table->column_count)};
+    for (size_t column = 0; summary->columns && column < table->column_count; column++)
+        summary->columns[column].level_counts =
+            ARENA_NEW(arena, size_t, table->columns[column].spec.level_count);
+    if (!arena_ok(arena, error))
+        return false;
+    pool_run(pool, table->column_count, describe_column, summary);
+    pool_run(pool, table->column_count + 1, run_second_pass, &(SecondPass){summary, arena});
+    return arena_ok(arena, error);
+}
