@@ -3,7 +3,7 @@
 
 #include "netling.h"
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Where a fault lies. Unknown parts are NULL or 0. */
 typedef struct {

@@ -9,5 +9,11 @@
 json_t *json_measure(double value);
 double json_measure_or(const json_t *number, double otherwise);
 
+/* Both take over their second argument. If memory runs out, the whole becomes NULL. */
+void json_push(json_t **array, json_t *item);
+void json_merge(json_t **object, json_t *more);
+
+json_t *json_strings(const char *const *strings, size_t count);
+
 /* Takes over `report`, where NULL means that memory ran out, and gives text for the caller. */
 char *json_finish(json_t *report, netling_error *error);

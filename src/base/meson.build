@@ -10,6 +10,7 @@ sources += files(
   'option_table.c',
   'options.c',
   'pipeline.c',
+  'order.c',
   'pool.c',
   'random.c',
   'text.c',

@@ -64,7 +64,7 @@ bool watch_update(Watch *watch, netling_progress progress) {
 }
 
 void watch_note(Watch *watch, const char *format, ...) {
-    if (!is_heard(watch))
+    if (!is_heard(watch) || watch->muted)
         return;
     char note[1024];
     va_list arguments;

@@ -12,6 +12,7 @@ typedef struct {
     pthread_t caller; /* the only thread that calls the watcher or touches `progress` */
     netling_progress progress;
     double due; /* when the watcher is next called */
+    bool muted; /* notes are dropped */
     atomic_bool cancelled;
 } Watch;
 

@@ -1,0 +1,51 @@
+/* From a table's values to a network's inputs. The compiler vectorises the plain loops. */
+#include "kernel/functions.h"
+#include "kernel/set.h"
+
+#include <math.h>
+
+/* Far past anything in a standardised column, yet its square is still a finite float. */
+static const float LARGEST_INPUT = 1e15F;
+
+size_t KERNEL(read_column)(const double *doubles, const float *floats, size_t stride, size_t rows,
+                           double *out) {
+    if (doubles) {
+        for (size_t row = 0; row < rows; row++)
+            out[row] = doubles[row * stride];
+    } else {
+        for (size_t row = 0; row < rows; row++)
+            out[row] = floats[row * stride];
+    }
+    size_t missing = 0;
+    for (size_t row = 0; row < rows; row++)
+        missing += out[row] != out[row];
+    return missing;
+}
+
+void KERNEL(standardize)(const double *values, size_t stride, const Scaling *scaling, float *out) {
+    const Scaling fixed = *scaling;
+    for (size_t row = 0; row < stride; row++)
+        out[row] = (float)((values[row] - fixed.centre) * fixed.scale);
+    for (size_t row = 0; row < stride; row += LANES) {
+        Vector value = load(out + row);
+        Mask missing = value != value;
+        value = clamp(choose(missing, splat(fixed.missing), value), -LARGEST_INPUT, LARGEST_INPUT);
+        if (fixed.limit > 0) {
+            Vector ratio = value * (1 / fixed.limit);
+            value *= vector_inverse_root(multiply_add(ratio, ratio, splat(1)));
+        }
+        store(out + row, value);
+    }
+}
+
+/* The position is the sum, over the gaps between knots, of the share of each that lies below. */
+void KERNEL(locate)(const float *values, size_t stride, const float *knots, size_t count,
+                    float *out) {
+    memset(out, 0, stride * sizeof *out);
+    for (size_t knot = 0; knot + 1 < count; knot++) {
+        float start = knots[knot];
+        float per_gap = 1 / (knots[knot + 1] - start);
+        for (size_t row = 0; row < stride; row += LANES)
+            store(out + row, load(out + row) + clamp((load(values + row) - start) * per_gap, 0, 1));
+    }
+}
