@@ -1,0 +1,1 @@
+sources += files('net.c', 'pass.c', 'start.c')

@@ -1,0 +1,37 @@
+/* Adam, with decay kept apart from the gradient (Loshchilov and Hutter 2019). */
+#include "solve/batches.h"
+
+#include <math.h>
+
+static void move(const Batches *batches, const Block *block, Moving moving, size_t count) {
+    const Plan *plan = &batches->trainer->plan;
+    const Kernels *kernels = batches->trainer->objective.kernels;
+    Step step = batches->settings;
+    if (block->decays)
+        step.keep = 1 - step.rate * (float)plan->decay;
+    step.rate *= batches->correction / (plan->scheduled ? sqrtf(block->fan_in) : 1);
+    if (block->curve_entries) {
+        /* Then a curve as a whole can move equally fast, however many knots it has. */
+        step.rate *= (float)plan->curve_rate / (float)block->curve_entries;
+        kernels->adam_curve(moving, block->curve_entries, count / block->curve_entries, &step);
+    } else {
+        kernels->adam(moving, count, &step);
+    }
+}
+
+static bool start(Trainer *trainer, netling_error *error) {
+    Batches *batches = batches_start(trainer, error);
+    if (!batches)
+        return false;
+    batches->move = move;
+    batches->velocity = trainer_keep(trainer, "velocity", trainer->weight_count, false);
+    batches->variance = trainer_keep(trainer, "variance", trainer->weight_count, false);
+    return arena_ok(&trainer->arena, error);
+}
+
+const Solver SOLVER_ADAM = {.name = "adam",
+                            .in_batches = true,
+                            .epochs = 1000,
+                            .patience = 100,
+                            .start = start,
+                            .step = batches_epoch};

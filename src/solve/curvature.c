@@ -1,0 +1,276 @@
+/* The Gauss-Newton matrix, built from panels of rows in float32 and solved in double. */
+#include "solve/curvature.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    PANEL_LINES = 256,
+    LEAST_SHARD_LINES = 256,
+    SHARD_BYTES = 1 << 25, /* all the shards' matrices together, where there are over two */
+};
+
+static size_t strips_for(size_t columns) {
+    return divide_up(columns, STRIP_WIDTH);
+}
+
+static size_t shards_for(size_t size, size_t lines) {
+    size_t fitting = size_max(SHARD_BYTES / (size * size * sizeof(double)), 2);
+    size_t shards = 1;
+    while (2 * shards <= size_min(fitting, MOST_SHARDS) &&
+           2 * shards * shards * LEAST_SHARD_LINES <= lines)
+        shards *= 2;
+    return shards;
+}
+
+double curvature_bytes(size_t weights, size_t lines, bool with_trace) {
+    size_t size = size_min(weights, lines);
+    double matrix = (double)size * (double)size * sizeof(double);
+    double grams = lines < weights ? matrix + (double)weights * (double)lines * sizeof(float)
+                                   : matrix * (double)shards_for(size, lines);
+    return grams + matrix * (with_trace ? 2 : 1);
+}
+
+bool curvature_make(Curvature *curvature, const Objective *objective, size_t rows, bool with_trace,
+                    Arena *arena, netling_error *error) {
+    const size_t weights = objective->net->weight_count;
+    const size_t outputs = objective->net->output_count;
+    const size_t size = size_min(weights, rows * outputs);
+    const bool dual = size < weights;
+    *curvature = (Curvature){
+        .objective = objective,
+        .weights = weights,
+        .dual = dual,
+        .size = size,
+        .stride = round_up(size, MOST_LANES),
+        .shard_count = dual || objective->unsharded || objective->net->recurrent
+                           ? 1
+                           : shards_for(size, rows * outputs),
+        /* The odd cache line keeps a column's cells from sharing a cache set. */
+        .factor_stride = round_up(with_trace ? 2 * size : size, 2 * MOST_LANES) + MOST_LANES,
+        .scratch = ARENA_NEW(arena, CurvatureScratch, pool_size(objective->pool)),
+    };
+    curvature->factor = ARENA_NEW(arena, double, size * curvature->factor_stride);
+    for (size_t shard = 0; shard < curvature->shard_count; shard++)
+        curvature->grams[shard] = ARENA_NEW(arena, double, size * curvature->stride);
+    if (dual) {
+        curvature->strips = ARENA_NEW(arena, float, strips_for(size) * weights * STRIP_WIDTH);
+        curvature->dual_vector = ARENA_NEW(arena, double, strips_for(size) * STRIP_WIDTH);
+    }
+    size_t panel = dual ? 0 : strips_for(weights) * STRIP_WIDTH * PANEL_LINES;
+    for (size_t worker = 0; curvature->scratch && worker < pool_size(objective->pool); worker++)
+        curvature->scratch[worker] = (CurvatureScratch){
+            .lines = ARENA_NEW(arena, float, weights *TILE_ROWS),
+            .panel = ARENA_NEW(arena, float, panel),
+            .chances = ARENA_NEW(arena, float, outputs *TILE_ROWS),
+        };
+    return arena_ok(arena, error);
+}
+
+/* Sets the output deltas to one line of a square root of the loss's Hessian by the outputs. For
+ * softmax, diag(p) - ppᵀ is the sum over classes c of p_c (e_c - p)(e_c - p)ᵀ. */
+static void seed_deltas(const Objective *objective, const Workspace *workspace,
+                        const float *chances, size_t output) {
+    const Pass *pass = &workspace->pass;
+    const size_t stride = pass->stride;
+    const size_t outputs = objective->net->output_count;
+    const float *weights = workspace->tile + (objective->samples->width - 1) * stride;
+    float *deltas = pass_output_deltas(pass, objective->net);
+    memset(deltas, 0, outputs * stride * sizeof *deltas);
+    float *own = deltas + output * stride;
+    if (objective->samples->loss == LOSS_SOFTMAX) {
+        for (size_t row = 0; row < stride; row++) {
+            float root = sqrtf(weights[row] * chances[output * stride + row]);
+            for (size_t other = 0; other < outputs; other++)
+                deltas[other * stride + row] = -root * chances[other * stride + row];
+            own[row] += root;
+        }
+    } else if (objective->samples->loss == LOSS_LOGISTIC) {
+        for (size_t row = 0; row < stride; row++)
+            own[row] = sqrtf(weights[row] * chances[row] * (1 - chances[row]));
+    } else {
+        for (size_t row = 0; row < stride; row++)
+            own[row] = sqrtf(weights[row]);
+    }
+}
+
+static void find_chances(const Objective *objective, const float *logits, size_t stride,
+                         float *chances) {
+    size_t outputs = objective->net->output_count;
+    memcpy(chances, logits, outputs * stride * sizeof *chances);
+    if (objective->samples->loss == LOSS_SOFTMAX)
+        objective->kernels->softmax(chances, outputs, stride);
+    else if (objective->samples->loss == LOSS_LOGISTIC)
+        objective->kernels->activate(ACTIVATION_SIGMOID, chances, NULL, stride);
+}
+
+static void add_panel(const Curvature *curvature, const float *panel, size_t depth, double *gram) {
+    for (size_t strip = 0; depth && strip < strips_for(curvature->size); strip++)
+        curvature->objective->kernels->gram(panel, (size_t)PANEL_LINES * STRIP_WIDTH, depth,
+                                            curvature->size, strip, gram, curvature->stride);
+}
+
+/* Both return how many lines of J are waiting afterwards. */
+static size_t put_in_panel(const Curvature *curvature, const CurvatureScratch *scratch,
+                           const Pass *pass, size_t waiting, double *gram) {
+    if (waiting + pass->rows > PANEL_LINES) {
+        add_panel(curvature, scratch->panel, waiting, gram);
+        waiting = 0;
+    }
+    for (size_t first = 0; first < curvature->weights; first += STRIP_WIDTH)
+        pass->kernels->transpose(scratch->lines + first * pass->stride, pass->stride, NULL,
+                                 size_min(curvature->weights - first, STRIP_WIDTH), pass->rows,
+                                 scratch->panel + first * PANEL_LINES + waiting * STRIP_WIDTH,
+                                 STRIP_WIDTH);
+    return waiting + pass->rows;
+}
+
+static size_t put_in_strips(const Curvature *curvature, const CurvatureScratch *scratch,
+                            const Pass *pass, size_t waiting) {
+    for (size_t row = 0, count; row < pass->rows; row += count, waiting += count) {
+        size_t column = waiting % STRIP_WIDTH;
+        float *strip = curvature->strips + (waiting - column) * curvature->weights + column;
+        count = size_min(pass->rows - row, STRIP_WIDTH - column);
+        for (size_t weight = 0; weight < curvature->weights; weight++)
+            memcpy(strip + weight * STRIP_WIDTH, scratch->lines + weight * pass->stride + row,
+                   count * sizeof *strip);
+    }
+    return waiting;
+}
+
+typedef struct {
+    const Curvature *curvature;
+    const float *weights;
+    Rows rows;
+} Measuring;
+
+static void measure_shard(void *context, size_t shard, size_t worker) {
+    const Measuring *measuring = context;
+    const Curvature *curvature = measuring->curvature;
+    const Objective *objective = curvature->objective;
+    const CurvatureScratch *scratch = &curvature->scratch[worker];
+    Workspace *workspace = &objective->workspaces[worker];
+    Pass *pass = &workspace->pass;
+    Rows rows = rows_within(measuring->rows, span_part(measuring->rows.count,
+                                                       curvature->shard_count, shard, MOST_LANES));
+    double *gram = curvature->grams[shard];
+    memset(gram, 0, curvature->size * curvature->stride * sizeof *gram);
+    size_t waiting = 0;
+    for (size_t done = 0; done < rows.count && watch_poll(objective->watch); done += pass->rows) {
+        const float *outputs =
+            objective_tile(objective, workspace, measuring->weights, rows, done, &(Errors){0});
+        find_chances(objective, outputs, pass->stride, scratch->chances);
+        for (size_t output = 0; output < objective->net->output_count; output++) {
+            seed_deltas(objective, workspace, scratch->chances, output);
+            pass_backward(pass, objective->net, measuring->weights, false);
+            pass_jacobian(pass, objective->net, scratch->lines);
+            waiting = curvature->dual ? put_in_strips(curvature, scratch, pass, waiting)
+                                      : put_in_panel(curvature, scratch, pass, waiting, gram);
+        }
+    }
+    if (!curvature->dual)
+        add_panel(curvature, scratch->panel, waiting, gram);
+}
+
+static void measure_dual_strip(void *context, size_t index, size_t worker) {
+    (void)worker;
+    const Curvature *curvature = context;
+    size_t strip = strips_for(curvature->size) - 1 - index; /* the longest first */
+    for (size_t first = 0; first < curvature->weights; first += PANEL_LINES)
+        curvature->objective->kernels->gram(
+            curvature->strips + first * STRIP_WIDTH, curvature->weights * STRIP_WIDTH,
+            size_min(curvature->weights - first, PANEL_LINES), curvature->size, strip,
+            curvature->grams[0], curvature->stride);
+}
+
+void curvature_measure(Curvature *curvature, const float *weights, Rows rows, double scale) {
+    Pool *pool = curvature->objective->pool;
+    objective_forget(curvature->objective);
+    pool_run(pool, curvature->shard_count, measure_shard, &(Measuring){curvature, weights, rows});
+    if (curvature->dual)
+        pool_run(pool, strips_for(curvature->size), measure_dual_strip, curvature);
+    for (size_t line = 0; line < curvature->size; line++) {
+        double *sum = curvature->grams[0] + line * curvature->stride;
+        for (size_t shard = 1; shard < curvature->shard_count; shard++) {
+            const double *more = curvature->grams[shard] + line * curvature->stride;
+            for (size_t column = line; column < curvature->size; column++)
+                sum[column] += more[column];
+        }
+        for (size_t column = line; scale != 1 && column < curvature->size; column++)
+            sum[column] *= scale;
+    }
+}
+
+double curvature_largest(const Curvature *curvature) {
+    double largest = 0;
+    for (size_t line = 0; line < curvature->size; line++)
+        largest = fmax(largest, curvature->grams[0][line * curvature->stride + line]);
+    return largest;
+}
+
+/* With `identity`, that matrix stands to the right and becomes U⁻ᵀ. */
+static bool factor_damped(Curvature *curvature, double damping, bool identity) {
+    const size_t size = curvature->size;
+    for (size_t line = 0; line < size; line++) {
+        double *cells = curvature->factor + line * curvature->factor_stride;
+        size_t first = line - line % MOST_LANES;
+        memset(cells + first, 0, (line - first) * sizeof *cells);
+        memcpy(cells + line, curvature->grams[0] + line * curvature->stride + line,
+               (size - line) * sizeof *cells);
+        cells[line] += damping;
+        if (identity) {
+            memset(cells + size, 0, size * sizeof *cells);
+            cells[size + line] = 1;
+        }
+    }
+    curvature->damping = damping;
+    return curvature->objective->kernels->cholesky(curvature->factor, size, identity ? size : 0,
+                                                   curvature->factor_stride);
+}
+
+bool curvature_factor(Curvature *curvature, double damping) {
+    return factor_damped(curvature, damping, false);
+}
+
+void curvature_solve(const Curvature *curvature, double *vector) {
+    const Kernels *kernels = curvature->objective->kernels;
+    if (!curvature->dual) {
+        kernels->substitute(curvature->factor, curvature->size, curvature->factor_stride, vector);
+        return;
+    }
+    /* Woodbury: (JᵀJ + dI)⁻¹ v = (v - Jᵀ (JJᵀ + dI)⁻¹ J v) / d. */
+    const size_t columns = strips_for(curvature->size) * STRIP_WIDTH;
+    double *dual = memset(curvature->dual_vector, 0, columns * sizeof *dual);
+    const float *cell = curvature->strips;
+    for (size_t first = 0; first < columns; first += STRIP_WIDTH) {
+        for (size_t weight = 0; weight < curvature->weights; weight++, cell += STRIP_WIDTH) {
+            for (size_t column = 0; column < STRIP_WIDTH; column++)
+                dual[first + column] += cell[column] * vector[weight];
+        }
+    }
+    kernels->substitute(curvature->factor, curvature->size, curvature->factor_stride, dual);
+    for (size_t weight = 0; weight < curvature->weights; weight++) {
+        double sums[STRIP_WIDTH] = {0};
+        for (size_t first = 0; first < columns; first += STRIP_WIDTH) {
+            cell = curvature->strips + first * curvature->weights + weight * STRIP_WIDTH;
+            for (size_t column = 0; column < STRIP_WIDTH; column++)
+                sums[column] += cell[column] * dual[first + column];
+        }
+        for (size_t column = 0; column < STRIP_WIDTH; column++)
+            vector[weight] -= sums[column];
+        vector[weight] /= curvature->damping;
+    }
+}
+
+/* JᵀJ and JJᵀ share their eigenvalues other than zero, so either form gives the trace. */
+double curvature_effective_weights(Curvature *curvature, double penalty) {
+    if (!factor_damped(curvature, penalty, true))
+        return NAN;
+    double inverse_trace = 0;
+    for (size_t line = 0; line < curvature->size; line++) {
+        const double *cells = curvature->factor + line * curvature->factor_stride + curvature->size;
+        for (size_t column = 0; column <= line; column++)
+            inverse_trace += cells[column] * cells[column];
+    }
+    return (double)curvature->size - penalty * inverse_trace;
+}

@@ -1,0 +1,26 @@
+/* What recent steps have shown of the curvature: the two-loop recursion of L-BFGS (Nocedal 1980).
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MOST_SECANTS = 16 };
+
+/* Step i and the change that it made to the gradient are lines i % MOST_SECANTS of the arrays. */
+typedef struct {
+    size_t size; /* of each line */
+    float *steps, *changes;
+    size_t count; /* ever added */
+} Secants;
+
+/* Multiplies a vector by a first guess at the inverse of the Hessian. */
+typedef void Guess(const void *context, double *vector);
+
+/* Ignores a step along which the loss does not curve upward. */
+void secants_add(Secants *secants, const float *weights, const float *new_weights,
+                 const float *gradient, const float *new_gradient);
+/* The direction to go in. With no `guess`, the last step's curvature is taken for all. Returns the
+ * loss's slope along it. */
+double secants_direction(const Secants *secants, const float *gradient, Guess *guess,
+                         const void *context, double *direction);
