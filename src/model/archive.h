@@ -1,0 +1,29 @@
+/* The container of a model file: safetensors, with a format version and a checksum. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/json.h"
+
+typedef struct {
+    json_t *header;
+    unsigned char *data; /* the arrays' bytes */
+    size_t size, capacity;
+    char *file;  /* what was read, which `data` points into; NULL when writing */
+    bool failed; /* memory ran out while writing */
+} Archive;
+
+/* Writing starts from a zeroed Archive. Arrays are float32, or float64 if `doubles`. */
+void archive_add(Archive *archive, const char *name, const void *values, size_t count,
+                 bool doubles);
+/* Takes over `description`, where NULL means that memory ran out. */
+bool archive_save(Archive *archive, json_t *description, const char *path, netling_error *error);
+
+/* Returns the description, which the caller releases. */
+json_t *archive_load(Archive *archive, const char *path, netling_error *error);
+/* The length of an array; 0 if there is none of that type. */
+size_t archive_count(const Archive *archive, const char *name, bool doubles);
+/* False unless the array is there, with exactly `count` values. */
+bool archive_get(const Archive *archive, const char *name, void *values, size_t count,
+                 bool doubles);
+
+void archive_free(Archive *archive);

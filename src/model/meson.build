@@ -1,0 +1,11 @@
+sources += files(
+  'archive.c',
+  'describe.c',
+  'domain.c',
+  'encoding.c',
+  'load.c',
+  'model.c',
+  'predict.c',
+  'predictor.c',
+  'save.c',
+)

@@ -1,0 +1,83 @@
+/* A fitted model: everything between a table's row and its prediction. */
+#pragma once
+
+#include "model/encoding.h"
+#include "net/net.h"
+
+typedef struct {
+    Net net;
+    float *weights;
+    float share; /* the model's outputs are the sum of its members', each times its share */
+} Member;
+
+/* value = centre + scale * output, or its exponential; then held within the bounds. */
+typedef struct {
+    double centre, scale;
+    bool logged;
+    double least, most;
+    /* An interval reaches to either side by reach * exp(the spread net's output, within limits). */
+    double reach, least_spread, most_spread;
+} Target;
+
+/* Where the training rows lie: the centres of clusters, in the dense features. */
+typedef struct {
+    float *weights; /* of each feature's squared difference */
+    float *centres; /* centre_count x features */
+    size_t centre_count;
+    double threshold; /* of the squared distance to the nearest */
+
+    /* Set by domain_prepare: |x - c|² = |x|² + pulls . x + offsets. */
+    float *pulls, *offsets;
+} Domain;
+
+struct netling_model {
+    Arena arena;
+    Schema schema; /* the inputs, then the targets */
+    Encoding encoding;
+    Loss loss;
+    Target *targets; /* NULL for classes */
+    size_t target_count, class_count;
+
+    Member *members;
+    size_t member_count;
+    /* For numbers: its inputs are the model's outputs, then as many dense features as it takes. */
+    Member spread;
+    Domain domain;
+
+    uint64_t fingerprint; /* of the training table */
+    json_t *report;       /* what the fit found */
+    json_t *run;          /* how it ran, which is never saved; or NULL */
+
+    /* Set by model_finish. */
+    const Kernels *kernels;
+    const char **output_names[2]; /* in full, and bare */
+};
+typedef netling_model Model;
+
+Model *model_new(netling_error *error);
+bool model_finish(Model *model, netling_error *error);
+
+static inline const ColumnSpec *model_target_spec(const Model *model, size_t target) {
+    return &model->schema.columns[model->encoding.column_count + target];
+}
+
+/* Units in each member's output layer. Two classes need only one. */
+static inline size_t model_output_units(const Model *model) {
+    return model->class_count > 2 ? model->class_count : model->target_count;
+}
+
+/* Columns in a prediction. */
+size_t model_width(const Model *model, bool bare);
+
+/* What a network should learn for a row's target: its scaled value, or its class number. */
+float model_goal(const Model *model, const Values *columns, size_t target, size_t row);
+
+/* Adds one row to a fingerprint that does not depend on the order of the rows. */
+uint64_t fingerprint_add(uint64_t fingerprint, const Values *columns, size_t count, size_t row);
+
+void domain_prepare(Domain *domain, size_t features, Arena *arena);
+/* Squared distances from a tile's rows to their nearest centres, and which those are. `scratch`
+ * holds a tile of as many lines as there are centres or features. */
+void domain_distances(const Domain *domain, const Kernels *kernels, const float *tile,
+                      size_t features, size_t stride, float *scratch, float *distances,
+                      float *nearest);

@@ -1,0 +1,101 @@
+/* Predicting a table in memory or a file. */
+#include "model/predict.h"
+
+#include "base/options.h"
+#include "model/predictor.h"
+
+#include <math.h>
+
+/* Below this, asking the system how many CPUs there are would take longer than the work. */
+enum { LEAST_THREADED_ROWS = 2 * TILE_ROWS };
+
+bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
+                     const netling_options *options, netling_error *error) {
+    Arena arena = {0};
+    Watch watch;
+    watch_start(&watch, options, "predicting");
+    Pool *pool =
+        table->rows < LEAST_THREADED_ROWS ? NULL : pool_new(threads_wanted(options), &watch);
+    Values *columns = ARENA_NEW(&arena, Values, model->encoding.column_count);
+    Predictor *predictors =
+        predictors_make(model, option_flag(options, OPTION_BARE), pool_size(pool), &arena);
+    bool ok = arena_ok(&arena, error) && schema_apply(&model->schema, model->encoding.column_count,
+                                                      table, columns, &arena, error);
+    if (ok)
+        predictors_run(predictors, (Cases){.columns = columns, .count = table->rows}, predictions,
+                       pool, &watch);
+    pool_free(pool);
+    arena_free(&arena);
+    return ok && (!watch.cancelled || fail_cancelled(error));
+}
+
+/* Around a distant centre, as with times or coordinates, float32 would lose what was learnt. */
+static bool float_suffices(const Target *target) {
+    double size = fabs(target->centre) + target->scale;
+    return !target->logged && fabs(target->centre) < 16 * target->scale && size > 1e-30 &&
+           size < 1e30;
+}
+
+AddedColumn *prediction_columns(const Model *model, bool bare, Arena *arena) {
+    size_t width = model_width(model, bare);
+    AddedColumn *added = ARENA_NEW(arena, AddedColumn, width);
+    for (size_t index = 0; added && index < width; index++) {
+        size_t target = bare ? index : index / 3;
+        if (model->class_count && index == 0)
+            added[index].spec = *model_target_spec(model, 0);
+        added[index].spec.name = model->output_names[bare][index];
+        added[index].as_float = model->class_count || target == model->target_count ||
+                                float_suffices(&model->targets[target]);
+    }
+    return added;
+}
+
+typedef struct {
+    Predictor *predictors;
+    size_t width;
+    size_t rows, outside, empty;
+} Tally;
+
+static void compute(void *context, size_t worker, const Values *values, size_t rows,
+                    double *added) {
+    predictor_run(&((Tally *)context)->predictors[worker],
+                  (Cases){.columns = values, .count = rows}, added);
+}
+
+static void collect(void *context, const Values *values, size_t rows, const double *added) {
+    (void)values;
+    Tally *tally = context;
+    tally->rows += rows;
+    for (size_t row = 0; row < rows; row++, added += tally->width) {
+        tally->empty += isnan(*added) != 0;
+        tally->outside += added[tally->width - 1] == 1;
+    }
+}
+
+char *netling_predict_file(const netling_model *model, const char *input, const char *output,
+                           const netling_options *options, netling_error *error) {
+    Arena arena = {0};
+    Watch watch;
+    watch_start(&watch, options, "predicting");
+    bool bare = option_flag(options, OPTION_BARE);
+    Pool *pool = pool_new(threads_wanted(options), &watch);
+    Tally tally = {.predictors = predictors_make(model, bare, pool_size(pool), &arena),
+                   .width = model_width(model, bare)};
+    Stream stream = {.schema = &model->schema,
+                     .wanted = model->encoding.column_count,
+                     .added = prediction_columns(model, bare, &arena),
+                     .added_count = tally.width,
+                     .output = output,
+                     .compute = compute,
+                     .collect = collect,
+                     .context = &tally};
+    bool ok = arena_ok(&arena, error) && table_stream(input, &stream, options, pool, &watch, error);
+    pool_free(pool);
+    arena_free(&arena);
+    if (!ok)
+        return NULL;
+    return json_finish(json_pack("{sI so sI}", "rows", (json_int_t)tally.rows, "outside",
+                                 bare ? json_null() : json_integer((json_int_t)tally.outside),
+                                 "empty", (json_int_t)tally.empty),
+                       error);
+}
