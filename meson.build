@@ -37,6 +37,7 @@ sources = []
 kernel_sets = []
 
 # The kernels need only libm, so they can be tested for another CPU without its libraries.
+subdir('src/kernel')
 kernel_sources = sources
 if get_option('only_kernels')
   subdir('tests')
@@ -47,6 +48,11 @@ jansson = dependency('jansson')
 dependencies = [jansson, libm, dependency('libutf8proc'), dependency('threads'), dependency('zlib')]
 subdir('src/base')
 subdir('src/table')
+subdir('src/net')
+subdir('src/solve')
+subdir('src/model')
+subdir('src/fit')
+subdir('src/explore')
 
 # The whole library with its private names in reach, for the tests and the two public forms.
 internals = static_library(
@@ -87,5 +93,17 @@ import('pkgconfig').generate(
   libraries_private: [dependencies, '-lstdc++'],
 )
 
+subdir('app/cli')
+# A run may take just a few milliseconds, so it loads as few shared libraries as it can.
+executable(
+  'netling',
+  cli_sources,
+  include_directories: public_headers,
+  dependencies: dependencies,
+  link_with: archive,
+  link_language: 'cpp',
+  link_args: ['-static-libstdc++', '-static-libgcc'],
+  install: true,
+)
 subdir('examples')
 subdir('tests')

@@ -154,6 +154,13 @@ char *netling_score(const netling_model *model, const netling_table *table,
 char *netling_score_file(const netling_model *model, const char *path,
                          const netling_options *options, netling_error *error);
 
+/* Predictions across the range of one input, or of two if `second_input` is not NULL. The others
+ * are held at typical values, or at those of the option `at`. As a table file, or as a report. */
+bool netling_curve(const netling_model *model, const char *input, const char *second_input,
+                   const char *output, const netling_options *options, netling_error *error);
+char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
+                         const netling_options *options, netling_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,0 +1,171 @@
+/* Response curves and surfaces: predictions along one or two inputs, with the others held still. */
+#include "base/options.h"
+#include "model/predict.h"
+#include "model/predictor.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CURVE_POINTS = 101, SURFACE_POINTS = 41, MOST_ROWS = 1 << 22 };
+
+typedef struct {
+    const Model *model;
+    Table inputs; /* one row of the model's inputs, by which they are found and held */
+    double *held;
+    Table grid; /* the one or two inputs that vary */
+    size_t varied[2];
+    double *predictions;
+} Curve;
+
+static bool start_inputs(Curve *curve, netling_error *error) {
+    const Model *model = curve->model;
+    const size_t count = model->encoding.column_count;
+    curve->inputs = (Table){
+        .rows = 1, .column_count = count, .columns = ARENA_NEW(&curve->grid.arena, Column, count)};
+    curve->held = ARENA_NEW(&curve->grid.arena, double, count);
+    if (!arena_ok(&curve->grid.arena, error))
+        return false;
+    for (size_t column = 0; column < count; column++) {
+        curve->held[column] = model->encoding.seen[column].typical;
+        curve->inputs.columns[column] =
+            (Column){model->schema.columns[column], {.doubles = &curve->held[column]}};
+    }
+    return true;
+}
+
+/* "a=1,b=clay, wet": a value runs up to the last comma before the next equals sign. */
+static bool hold_inputs(Curve *curve, const char *list, netling_error *error) {
+    char *name = arena_format(&curve->grid.arena, "%s", list);
+    while (name) {
+        char *value = strchr(name, '=');
+        if (!value)
+            return fail(error, NETLING_BAD_OPTION, "--at takes COLUMN=VALUE, not \"%s\"", name);
+        *value++ = '\0';
+        char *next = strchr(value, '=');
+        while (next && next > value && *next != ',')
+            next--;
+        next = next && *next == ',' ? next : NULL;
+        if (next)
+            *next++ = '\0';
+        size_t column = 0;
+        if (!table_find(&curve->inputs, name, &column, error) ||
+            !schema_read_cell(&curve->model->schema, column, value, &curve->held[column], error))
+            return false;
+        name = next;
+    }
+    return arena_ok(&curve->grid.arena, error);
+}
+
+static size_t steps_of(const Curve *curve, size_t axis, size_t points) {
+    const ColumnSpec *spec = &curve->model->schema.columns[curve->varied[axis]];
+    return has_levels(spec) ? spec->level_count : points;
+}
+
+static bool lay_grid(Curve *curve, size_t points, netling_error *error) {
+    Table *grid = &curve->grid;
+    grid->rows =
+        steps_of(curve, 0, points) * (grid->column_count > 1 ? steps_of(curve, 1, points) : 1);
+    if (grid->rows > MOST_ROWS)
+        return fail(error, NETLING_BAD_OPTION,
+                    "the surface would have %zu rows, and the limit is %d", grid->rows, MOST_ROWS);
+    grid->columns = ARENA_NEW(&grid->arena, Column, grid->column_count);
+    for (size_t axis = 0, run = grid->rows; axis < grid->column_count; axis++) {
+        const Seen *seen = &curve->model->encoding.seen[curve->varied[axis]];
+        Column *column = &curve->inputs.columns[curve->varied[axis]];
+        const size_t steps = steps_of(curve, axis, points);
+        double *values = ARENA_NEW(&grid->arena, double, grid->rows);
+        if (!arena_ok(&grid->arena, error))
+            return false;
+        run /= steps;
+        for (size_t row = 0; row < grid->rows; row++) {
+            size_t step = row / run % steps;
+            double along = step + 1 == steps ? seen->most
+                                             : seen->least + (seen->most - seen->least) *
+                                                                 (double)step / (double)(steps - 1);
+            values[row] = has_levels(&column->spec) ? (double)step : along;
+        }
+        column->values = (Values){.doubles = values, .stride = 1};
+        grid->columns[axis] = *column;
+    }
+    return true;
+}
+
+static bool predict_grid(Curve *curve, netling_error *error) {
+    Arena *arena = &curve->grid.arena;
+    Values *columns = ARENA_NEW(arena, Values, curve->inputs.column_count);
+    Predictor *predictor = predictors_make(curve->model, false, 1, arena);
+    curve->predictions =
+        ARENA_NEW(arena, double, curve->grid.rows *model_width(curve->model, false));
+    if (!arena_ok(arena, error))
+        return false;
+    for (size_t column = 0; column < curve->inputs.column_count; column++)
+        columns[column] = curve->inputs.columns[column].values;
+    predictor_run(predictor, (Cases){.columns = columns, .count = curve->grid.rows},
+                  curve->predictions);
+    return true;
+}
+
+static bool draw(Curve *curve, const char *input, const char *second_input,
+                 const netling_options *options, netling_error *error) {
+    curve->grid.column_count = second_input ? 2 : 1;
+    if (!start_inputs(curve, error) ||
+        !table_find(&curve->inputs, input, &curve->varied[0], error) ||
+        (second_input && !table_find(&curve->inputs, second_input, &curve->varied[1], error)))
+        return false;
+    if (second_input && curve->varied[0] == curve->varied[1])
+        return fail(error, NETLING_BAD_OPTION, "a surface needs two different inputs");
+    double points =
+        option_number_or(options, OPTION_POINTS, second_input ? SURFACE_POINTS : CURVE_POINTS);
+    return (!option_given(options, OPTION_AT) ||
+            hold_inputs(curve, option_text(options, OPTION_AT), error)) &&
+           lay_grid(curve, (size_t)points, error) && predict_grid(curve, error);
+}
+
+bool netling_curve(const netling_model *model, const char *input, const char *second_input,
+                   const char *output, const netling_options *options, netling_error *error) {
+    Curve curve = {.model = model};
+    const AddedColumn *added = prediction_columns(model, false, &curve.grid.arena);
+    bool ok = draw(&curve, input, second_input, options, error) &&
+              table_write(&curve.grid, added, model_width(model, false), curve.predictions, output,
+                          error);
+    arena_free(&curve.grid.arena);
+    return ok;
+}
+
+static json_t *cell_json(const ColumnSpec *spec, double value) {
+    return has_levels(spec) && !isnan(value) ? json_string(spec->levels[(size_t)value])
+                                             : json_measure(value);
+}
+
+static json_t *curve_json(const Curve *curve, const AddedColumn *added) {
+    const Table *grid = &curve->grid;
+    const size_t width = model_width(curve->model, false);
+    json_t *names = json_array();
+    json_t *rows = json_array();
+    for (size_t axis = 0; axis < grid->column_count; axis++)
+        json_push(&names, json_string(grid->columns[axis].spec.name));
+    for (size_t index = 0; index < width; index++)
+        json_push(&names, json_string(added[index].spec.name));
+    for (size_t row = 0; row < grid->rows; row++) {
+        json_t *cells = json_array();
+        for (const Column *column = grid->columns; column < grid->columns + grid->column_count;
+             column++)
+            json_push(&cells, cell_json(&column->spec, value_at(&column->values, row)));
+        for (size_t index = 0; index < width; index++)
+            json_push(&cells,
+                      cell_json(&added[index].spec, curve->predictions[row * width + index]));
+        json_push(&rows, cells);
+    }
+    return json_pack("{so so}", "columns", names, "rows", rows);
+}
+
+char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
+                         const netling_options *options, netling_error *error) {
+    Curve curve = {.model = model};
+    const AddedColumn *added = prediction_columns(model, false, &curve.grid.arena);
+    char *report = draw(&curve, input, second_input, options, error)
+                       ? json_finish(curve_json(&curve, added), error)
+                       : NULL;
+    arena_free(&curve.grid.arena);
+    return report;
+}

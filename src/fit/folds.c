@@ -1,0 +1,191 @@
+/* Setting rows aside: as folds, as a control set, or from a control file. */
+#include "base/number.h"
+#include "fit/fit.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double CONTROL_SHARE = 0.2;
+enum { LEAST_ROWS_FOR_CONTROL = 20, NEVER_HELD = UINT8_MAX };
+
+typedef struct {
+    Fit *fit;
+    Rows shuffled;
+    uint8_t *fold_of; /* by the table's row */
+} Split;
+
+static bool start_split(Split *split, Fit *fit, size_t folds, netling_error *error) {
+    *split = (Split){
+        .fit = fit,
+        .shuffled = {arena_copy(&fit->arena, fit->rows.items, fit->rows.count, sizeof(uint32_t)),
+                     fit->rows.count},
+        .fold_of = ARENA_NEW(&fit->arena, uint8_t, fit->table->rows)};
+    fit->folds = ARENA_NEW(&fit->arena, Fold, folds);
+    fit->fold_count = folds;
+    fit->held_columns = fit->columns;
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    Random random = random_stream(fit->seed, STREAM_FOLDS);
+    random_shuffle(&random, split->shuffled.items, split->shuffled.count);
+    return true;
+}
+
+/* A row's class, or its group; missing groups count as one more. */
+static size_t level_of(const Values *values, size_t row, size_t levels) {
+    double level = values ? value_at(values, row) : NAN;
+    return isnan(level) ? levels : (size_t)level;
+}
+
+static size_t *count_levels(const Split *split, const Values *values, size_t levels) {
+    size_t *counts = ARENA_NEW(&split->fit->arena, size_t, levels + 1);
+    for (size_t index = 0; counts && index < split->shuffled.count; index++)
+        counts[level_of(values, split->shuffled.items[index], levels)]++;
+    return counts;
+}
+
+/* Deals the shuffled rows out class by class, so that each part gets its share of each class.
+ * With one fold, `share` of the rows go to it. */
+static bool deal_rows(const Split *split, double share, netling_error *error) {
+    const Fit *fit = split->fit;
+    const size_t classes = fit->model->class_count;
+    const Values *target = classes ? &fit->columns[fit->model->encoding.column_count] : NULL;
+    size_t *sizes = count_levels(split, target, classes);
+    size_t *places = count_levels(split, target, classes);
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    for (size_t class = 1; class <= classes; class ++)
+        places[class] += places[class - 1];
+    for (size_t index = 0; index < split->shuffled.count; index++) {
+        size_t row = split->shuffled.items[index];
+        size_t class = level_of(target, row, classes);
+        size_t place = --places[class];
+        /* A lone network must see a class's only row. */
+        bool held =
+            sizes[class] > 1 && round((double)(place + 1) * share) > round((double)place * share);
+        split->fold_of[row] = fit->fold_count > 1 ? (uint8_t)(place % fit->fold_count)
+                              : held              ? 0
+                                                  : NEVER_HELD;
+    }
+    return true;
+}
+
+/* Each group joins the emptiest fold as its first row comes up, which large ones do early. */
+static bool deal_groups(const Split *split, size_t folds, size_t *used, netling_error *error) {
+    Fit *fit = split->fit;
+    const size_t levels = fit->groups->spec.level_count;
+    size_t *sizes = count_levels(split, &fit->groups->values, levels);
+    size_t *fold_sizes = ARENA_NEW(&fit->arena, size_t, folds);
+    uint8_t *fold_of_group = ARENA_NEW(&fit->arena, uint8_t, levels + 1);
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    size_t groups = 0;
+    for (size_t index = 0; index < split->shuffled.count; index++) {
+        size_t row = split->shuffled.items[index];
+        size_t group = level_of(&fit->groups->values, row, levels);
+        if (sizes[group]) {
+            for (size_t fold = 1; fold < folds; fold++)
+                fold_of_group[group] = fold_sizes[fold] < fold_sizes[fold_of_group[group]]
+                                           ? (uint8_t)fold
+                                           : fold_of_group[group];
+            fold_sizes[fold_of_group[group]] += sizes[group];
+            sizes[group] = 0;
+            groups++;
+        }
+        split->fold_of[row] = fold_of_group[group];
+    }
+    *used = size_min(groups, folds);
+    return groups >= 2 ||
+           fail_at(error, NETLING_BAD_DATA, (Place){fit->table->source, 0, fit->groups->spec.name},
+                   "too few groups: --group needs at least two");
+}
+
+static Rows pick_rows(const Split *split, Rows rows, size_t fold, bool inside) {
+    size_t count = 0;
+    for (size_t index = 0; index < rows.count; index++)
+        count += (split->fold_of[rows.items[index]] == fold) == inside;
+    Rows picked = {ARENA_NEW(&split->fit->arena, uint32_t, count), 0};
+    for (size_t index = 0; picked.items && index < rows.count; index++) {
+        if ((split->fold_of[rows.items[index]] == fold) == inside)
+            picked.items[picked.count++] = rows.items[index];
+    }
+    return picked;
+}
+
+static bool finish_split(const Split *split, const char *held_by, netling_error *error) {
+    Fit *fit = split->fit;
+    fit->held_by = held_by;
+    for (size_t fold = 0; fold < fit->fold_count; fold++)
+        fit->folds[fold] = (Fold){pick_rows(split, fit->rows, fold, false),
+                                  pick_rows(split, split->shuffled, fold, true)};
+    return arena_ok(&fit->arena, error);
+}
+
+bool split_folds(Fit *fit, size_t count, netling_error *error) {
+    Split split;
+    count = size_min(count, fit->rows.count);
+    return start_split(&split, fit, count, error) &&
+           (fit->groups ? deal_groups(&split, count, &fit->fold_count, error)
+                        : deal_rows(&split, 0, error)) &&
+           finish_split(&split, fit->groups ? "groups" : "folds", error);
+}
+
+/* The fit keeps a copy of the values, so that the table can go. */
+static bool take_control_rows(Fit *fit, const Table *table, netling_error *error) {
+    const Model *model = fit->model;
+    Values *columns = ARENA_NEW(&fit->arena, Values, model->schema.count);
+    Rows held = {ARENA_NEW(&fit->arena, uint32_t, table->rows), 0};
+    if (!arena_ok(&fit->arena, error) ||
+        !schema_apply(&model->schema, model->schema.count, table, columns, &fit->arena, error))
+        return false;
+    for (Values *column = columns; column < columns + model->schema.count; column++) {
+        double *copy = ARENA_NEW(&fit->arena, double, table->rows);
+        for (size_t row = 0; copy && row < table->rows; row++)
+            copy[row] = value_at(column, row);
+        *column = (Values){.doubles = copy, .stride = 1};
+    }
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    for (uint32_t row = 0; row < table->rows; row++) {
+        if (row_is_usable(model, columns, row))
+            held.items[held.count++] = row;
+    }
+    Random random = random_stream(fit->seed, STREAM_FOLDS);
+    random_shuffle(&random, held.items, held.count);
+    fit->folds[0].held = held;
+    fit->held_columns = columns;
+    fit->held_by = "control";
+    return held.count || fail_at(error, NETLING_BAD_DATA, (Place){.file = table->source},
+                                 "no control row has both a target and an input");
+}
+
+static bool read_control(Fit *fit, const char *path, netling_error *error) {
+    Table *table = table_read_like(path, &fit->model->schema, fit->options, error);
+    bool ok = table && take_control_rows(fit, table, error);
+    netling_table_free(table);
+    return ok;
+}
+
+bool split_control(Fit *fit, netling_error *error) {
+    const char *given = option_text(fit->options, OPTION_CONTROL);
+    double share = fit->rows.count >= LEAST_ROWS_FOR_CONTROL || fit->groups ? CONTROL_SHARE : 0;
+    bool from_file = given && !number_parse(given, &share);
+    if (!from_file && (share < 0 || share >= 1))
+        return fail(error, NETLING_BAD_OPTION,
+                    "--control takes a file, or a fraction from 0 to below 1, not %s", given);
+    Split split;
+    if (!start_split(&split, fit, 1, error))
+        return false;
+    fit->folds[0] = (Fold){fit->rows, split.shuffled};
+    if (from_file || share == 0)
+        return !from_file || read_control(fit, given, error);
+
+    size_t parts = size_clamp((size_t)round(fmin(1 / share, 100)), 2, 100);
+    if (!(fit->groups ? deal_groups(&split, parts, &parts, error)
+                      : deal_rows(&split, share, error)) ||
+        !finish_split(&split, fit->groups ? "groups" : "control", error))
+        return false;
+    return (fit->folds[0].held.count && fit->folds[0].training.count) ||
+           fail_at(error, NETLING_BAD_DATA, (Place){.file = fit->table->source},
+                   "too few rows to set %g of them aside; give another --control, or 0 for none",
+                   share);
+}

@@ -1,0 +1,139 @@
+/* What is told and kept while one network trains: reports, its history and snapshots. */
+#include "base/file.h"
+#include "base/number.h"
+#include "fit/network.h"
+#include "model/store.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_due(const Run *run, OptionId every, size_t epoch) {
+    return option_given(run->fit->options, every) &&
+           epoch % option_size(run->fit->options, every) == 0;
+}
+
+static bool keeps_history(const Run *run) {
+    return option_given(run->fit->options, OPTION_HISTORY) ||
+           option_given(run->fit->options, OPTION_SNAPSHOT_EVERY);
+}
+
+static bool grow_history(Run *run, size_t epochs, netling_error *error) {
+    if (epochs <= run->history_room)
+        return true;
+    double *history = ARENA_NEW(&run->arena, double, 4 * epochs);
+    if (history && run->history)
+        memcpy(history, run->history, 2 * run->history_room * sizeof *history);
+    run->history = history;
+    run->history_room = 2 * epochs;
+    return arena_ok(&run->arena, error);
+}
+
+static void add_state(Archive *archive, const Run *run, const Trainer *trainer, Arena *arena) {
+    archive_add(archive, "state.history", run->history, 2 * (size_t)trainer->tally->epoch, true);
+    /* Doubles come first, so that every array stays aligned. */
+    for (size_t index = 0; index < 2 * trainer->kept_count; index++) {
+        const Kept *kept = &trainer->kept[index % trainer->kept_count];
+        const char *name = kept->doubles == (index < trainer->kept_count)
+                               ? arena_format(arena, "state.%s", kept->name)
+                               : NULL;
+        if (name)
+            archive_add(archive, name, kept->values, kept->count, kept->doubles);
+    }
+}
+
+/* A whole model with the best weights so far, and beside it the trainer's state. */
+static bool save_snapshot(const Run *run, const Trainer *trainer, netling_error *error) {
+    const char *folder = option_text(run->fit->options, OPTION_SNAPSHOTS);
+    Model model = *run->fit->model;
+    model.arena = (Arena){0};
+    Member member;
+    Run now = {.net = run->net,
+               .weights = arena_copy(&model.arena, trainer_result(trainer), trainer->weight_count,
+                                     sizeof(float)),
+               .epochs = (size_t)trainer->tally->epoch,
+               .effective_weights = trainer->effective_weights,
+               .stop = trainer->stop};
+    adopt_run(&model, &member, &now, trainer->plan.solver);
+    Archive archive = {0};
+    add_state(&archive, run, trainer, &model.arena);
+    const char *path = arena_format(&model.arena, "%s/epoch-%06zu.netling", folder, now.epochs);
+    bool ok = arena_ok(&model.arena, error) && assess_model(run->fit, &model, error) &&
+              folder_make(folder, error) && model_save(&model, &archive, path, error);
+    archive_free(&archive);
+    json_decref(model.report);
+    arena_free(&model.arena);
+    return ok;
+}
+
+bool journal_epoch(void *context, const Trainer *trainer, netling_error *error) {
+    Run *run = context;
+    const size_t epoch = (size_t)trainer->tally->epoch;
+    netling_progress progress = {.fraction = trainer_fraction(trainer, 0),
+                                 .epoch = epoch,
+                                 .train_error = errors_shown(trainer, trainer->errors),
+                                 .control_error = errors_shown(trainer, trainer->control_errors),
+                                 .requested = is_due(run, OPTION_REPORT_EVERY, epoch)};
+    watch_update(run->fit->watch, progress);
+    if (!keeps_history(run))
+        return true;
+    if (!grow_history(run, epoch, error))
+        return false;
+    run->history[2 * epoch - 2] = progress.train_error;
+    run->history[2 * epoch - 1] = progress.control_error;
+    /* After any other stop, carrying on would not give what the first run gave. */
+    bool resumable = trainer->stop == STOP_NOT_YET || trainer->stop == STOP_EPOCHS;
+    return !resumable || !is_due(run, OPTION_SNAPSHOT_EVERY, epoch) ||
+           save_snapshot(run, trainer, error);
+}
+
+static size_t rows_reported(const Model *model, const char *score) {
+    return (size_t)json_integer_value(
+        json_object_get(json_object_get(model->report, score), "rows"));
+}
+
+bool journal_resume(Run *run, Trainer *trainer, netling_error *error) {
+    const Snapshot *snapshot = run->fit->resumed;
+    Place place = {.file = option_text(run->fit->options, OPTION_RESUME)};
+    if (snapshot->model->fingerprint != run->fit->model->fingerprint ||
+        rows_reported(snapshot->model, "train") != trainer->rows.count ||
+        rows_reported(snapshot->model, "control") != trainer->control.count)
+        return fail_at(error, NETLING_BAD_DATA, place,
+                       "the snapshot was made from other rows; give the same table, and the same "
+                       "--control file if any");
+    size_t epochs = archive_count(&snapshot->archive, "state.history", true) / 2;
+    if (!grow_history(run, epochs, error))
+        return false;
+    bool whole = archive_get(&snapshot->archive, "state.history", run->history, 2 * epochs, true);
+    for (const Kept *kept = trainer->kept; whole && kept < trainer->kept + trainer->kept_count;
+         kept++) {
+        const char *name = arena_format(&run->arena, "state.%s", kept->name);
+        whole =
+            name && archive_get(&snapshot->archive, name, kept->values, kept->count, kept->doubles);
+    }
+    return (whole && trainer->tally->epoch == (double)epochs) ||
+           (arena_ok(&run->arena, error) &&
+            fail_at(error, NETLING_BAD_DATA, place,
+                    "this is a finished model, not a snapshot; --snapshot-every makes those"));
+}
+
+bool journal_write_history(const Run *run, const char *path, netling_error *error) {
+    static const char HEADER[] = "epoch,train_error,control_error\n";
+    Arena arena = {0};
+    char *text = ARENA_NEW(&arena, char, sizeof HEADER + run->epochs * 3 * NUMBER_TEXT_SIZE);
+    if (!arena_ok(&arena, error))
+        return false;
+    char *end = stpcpy(text, HEADER);
+    for (size_t epoch = 0; epoch < run->epochs; epoch++) {
+        end += snprintf(end, NUMBER_TEXT_SIZE, "%zu", epoch + 1);
+        for (const double *value = run->history + 2 * epoch; value < run->history + 2 * epoch + 2;
+             value++) {
+            *end++ = ',';
+            end = isfinite(*value) ? number_write(end, *value) : end;
+        }
+        *end++ = '\n';
+    }
+    bool ok = file_write(path, text, (size_t)(end - text), error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,37 @@
+/* The parts of fitting one plain network. */
+#pragma once
+
+#include "fit/fit.h"
+
+/* design.c */
+bool design_network(const Fit *fit, Net *net, Plan *plan, netling_error *error);
+void plan_from_options(const netling_options *options, const Solver *solver, size_t rows,
+                       Plan *plan);
+bool check_solver_options(const netling_options *options, const Solver *solver,
+                          netling_error *error);
+
+/* One start from random weights, and how it went. */
+typedef struct {
+    const Fit *fit;
+    const Net *net;
+    Arena arena;
+    float *weights;
+    double score; /* which picks the best of several runs */
+    double shown; /* the same error, as users know it */
+    size_t epochs;
+    double effective_weights;
+    Stop stop;
+
+    double *history; /* the training and the control error of each epoch, if wanted */
+    size_t history_room;
+    bool ok;
+    netling_error error;
+} Run;
+
+/* network.c: makes `member` the model's only one, and starts its report. */
+void adopt_run(Model *model, Member *member, const Run *run, const Solver *solver);
+
+/* journal.c: a Plan's after_epoch for a Run. It reports, keeps the history and saves snapshots. */
+bool journal_epoch(void *run, const Trainer *trainer, netling_error *error);
+bool journal_resume(Run *run, Trainer *trainer, netling_error *error);
+bool journal_write_history(const Run *run, const char *path, netling_error *error);

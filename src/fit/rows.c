@@ -1,0 +1,61 @@
+/* Which rows a fit can use. */
+#include "fit/fit.h"
+
+#include <math.h>
+
+static bool has_targets(const Model *model, const Values *columns, size_t row) {
+    for (size_t column = model->encoding.column_count; column < model->schema.count; column++) {
+        if (isnan(value_at(&columns[column], row)))
+            return false;
+    }
+    return true;
+}
+
+static bool has_any_input(const Model *model, const Values *columns, size_t row) {
+    for (size_t column = 0; column < model->encoding.column_count; column++) {
+        if (!isnan(value_at(&columns[column], row)))
+            return true;
+    }
+    return false;
+}
+
+bool row_is_usable(const Model *model, const Values *columns, size_t row) {
+    return has_targets(model, columns, row) && has_any_input(model, columns, row);
+}
+
+static void note_left_out(const Fit *fit, size_t count, const char *lack) {
+    if (count)
+        watch_note(fit->watch, "Left out %zu %s with %s.", count, count == 1 ? "row" : "rows",
+                   lack);
+}
+
+bool choose_rows(Fit *fit, netling_error *error) {
+    Model *model = fit->model;
+    Place place = {.file = fit->table->source};
+    if (fit->table->rows > INT32_MAX)
+        return fail_at(error, NETLING_BAD_DATA, place, "a fit takes at most %d rows", INT32_MAX);
+    fit->rows = (Rows){ARENA_NEW(&fit->arena, uint32_t, fit->table->rows), 0};
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    size_t no_target = 0;
+    size_t no_input = 0;
+    for (uint32_t row = 0; row < fit->table->rows; row++) {
+        if (!has_targets(model, fit->columns, row)) {
+            no_target++;
+        } else if (!has_any_input(model, fit->columns, row)) {
+            no_input++;
+        } else {
+            model->fingerprint =
+                fingerprint_add(model->fingerprint, fit->columns, model->schema.count, row);
+            fit->rows.items[fit->rows.count] = row;
+            fit->rows.count += fit_row_weight(fit, fit->columns, row) > 0;
+        }
+    }
+    note_left_out(fit, no_target, "an empty target");
+    note_left_out(fit, no_input, "no input at all");
+    note_left_out(fit, fit->table->rows - no_target - no_input - fit->rows.count, "a weight of 0");
+    return fit->rows.count >= 2 ||
+           fail_at(error, NETLING_BAD_DATA, place,
+                   "too few rows: a fit needs at least 2 with a target and an input, and there %s",
+                   fit->rows.count ? "is 1" : "are none");
+}

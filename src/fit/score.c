@@ -1,0 +1,99 @@
+/* Scoring a finished model on a table in memory or a file. */
+#include "fit/scorer.h"
+#include "model/predict.h"
+#include "model/predictor.h"
+
+typedef struct {
+    Arena arena;
+    Watch watch;
+    Pool *pool;
+    Scorer scorer;
+    uint64_t fingerprint;
+    Predictor *predictors;
+} Scoring;
+
+static bool start_scoring(Scoring *scoring, const Model *model, const netling_options *options,
+                          netling_error *error) {
+    watch_start(&scoring->watch, options, "predicting");
+    scoring->pool = pool_new(threads_wanted(options), &scoring->watch);
+    return scorer_start(&scoring->scorer, model, false, &scoring->arena, error);
+}
+
+static void score_part(void *context, Cases cases, const double *predictions) {
+    Scoring *scoring = context;
+    const Model *model = scoring->scorer.model;
+    scorer_add(&scoring->scorer, NULL, cases, predictions);
+    for (size_t index = 0; index < cases.count; index++) {
+        size_t row = case_row(cases, index);
+        if (row_is_usable(model, cases.columns, row))
+            scoring->fingerprint =
+                fingerprint_add(scoring->fingerprint, cases.columns, model->schema.count, row);
+    }
+}
+
+/* A model's error on its own training table flatters it, so the held-out one stands in front. */
+static json_t *score_json(const Scoring *scoring) {
+    const Model *model = scoring->scorer.model;
+    const char *kind = scoring->fingerprint == model->fingerprint ? "training" : "test";
+    json_t *score = scorer_json(&scoring->scorer);
+    json_t *control = json_object_get(model->report, "control");
+    if (scoring->fingerprint == model->fingerprint && json_is_object(control)) {
+        json_t *training = score;
+        score = json_deep_copy(control);
+        json_merge(&score, json_pack("{so}", "train", training));
+        kind = "held-out";
+    }
+    json_merge(&score,
+               json_pack("{ss sI so}", "kind", kind, "skipped", (json_int_t)scoring->scorer.skipped,
+                         "level",
+                         json_measure(json_number_value(json_object_get(model->report, "level")))));
+    return score;
+}
+
+static char *finish_scoring(Scoring *scoring, bool ok, const char *source, netling_error *error) {
+    ok = ok && (scoring->scorer.rows || fail_at(error, NETLING_BAD_DATA, (Place){.file = source},
+                                                "no row has both a target and an input to score"));
+    char *report = ok ? json_finish(score_json(scoring), error) : NULL;
+    pool_free(scoring->pool);
+    arena_free(&scoring->arena);
+    return report;
+}
+
+char *netling_score(const netling_model *model, const netling_table *table,
+                    const netling_options *options, netling_error *error) {
+    Scoring scoring = {0};
+    Values *columns = ARENA_NEW(&scoring.arena, Values, model->schema.count);
+    bool ok =
+        start_scoring(&scoring, model, options, error) &&
+        schema_apply(&model->schema, model->schema.count, table, columns, &scoring.arena, error) &&
+        predict_in_parts(model, false, (Cases){.columns = columns, .count = table->rows},
+                         scoring.pool, score_part, &scoring, error);
+    return finish_scoring(&scoring, ok, table->source, error);
+}
+
+static void compute(void *context, size_t worker, const Values *values, size_t rows,
+                    double *added) {
+    predictor_run(&((Scoring *)context)->predictors[worker],
+                  (Cases){.columns = values, .count = rows}, added);
+}
+
+static void collect(void *context, const Values *values, size_t rows, const double *added) {
+    score_part(context, (Cases){.columns = values, .count = rows}, added);
+}
+
+char *netling_score_file(const netling_model *model, const char *path,
+                         const netling_options *options, netling_error *error) {
+    Scoring scoring = {0};
+    bool ok = start_scoring(&scoring, model, options, error);
+    scoring.predictors = predictors_make(model, false, pool_size(scoring.pool), &scoring.arena);
+    Stream stream = {.schema = &model->schema,
+                     .wanted = model->schema.count,
+                     .added = prediction_columns(model, false, &scoring.arena),
+                     .added_count = model_width(model, false),
+                     .compute = compute,
+                     .collect = collect,
+                     .context = &scoring};
+    ok = ok && arena_ok(&scoring.arena, error) &&
+         table_stream(path, &stream, options, scoring.pool, &scoring.watch, error);
+    return finish_scoring(&scoring, ok, path, error);
+}

@@ -1,0 +1,167 @@
+/* Error measures, gathered row by row. */
+#include "fit/scorer.h"
+
+#include "model/predictor.h"
+
+#include <math.h>
+
+static const double LEAST_CHANCE = 1e-15; /* keeps one certain miss from making log loss infinite */
+enum { PART_VALUES = 1 << 18 };
+
+bool scorer_start(Scorer *scorer, const Model *model, bool bare, Arena *arena,
+                  netling_error *error) {
+    *scorer =
+        (Scorer){.model = model,
+                 .bare = bare,
+                 .sums = ARENA_NEW(arena, TargetSums, model->target_count),
+                 .confusion = ARENA_NEW(arena, size_t, model->class_count * model->class_count)};
+    for (size_t index = 0; scorer->sums && model->targets && index < model->target_count; index++) {
+        const Target *target = &model->targets[index];
+        double unit = target->logged ? exp(target->centre) : target->scale;
+        scorer->sums[index].unit = isnormal(unit) ? unit : 1;
+    }
+    return arena_ok(arena, error);
+}
+
+static void add_number(Scorer *scorer, TargetSums *sums, double truth, const double *predicted,
+                       double weight) {
+    if (!scorer->rows)
+        sums->origin = truth;
+    double miss = (*predicted - truth) / sums->unit;
+    double offset = (truth - sums->origin) / sums->unit;
+    sums->squares += weight * miss * miss;
+    sums->distances += weight * fabs(miss);
+    sums->targets += weight * offset;
+    sums->target_squares += weight * offset * offset;
+    if (!scorer->bare && predicted[1] <= truth && truth <= predicted[2])
+        sums->covered += weight;
+}
+
+static void add_class(Scorer *scorer, double truth, const double *predicted, double weight) {
+    const size_t classes = scorer->model->class_count;
+    const double *chances = predicted + 1;
+    double chance = truth >= 0 ? chances[(size_t)truth] : 0;
+    double brier = 1 - 2 * chance;
+    for (size_t class = 0; class < classes; class ++)
+        brier += chances[class] * chances[class];
+    scorer->brier += weight * brier;
+    scorer->log_loss -= weight * log(fmax(chance, LEAST_CHANCE));
+    scorer->right += *predicted == truth ? weight : 0;
+    if (truth >= 0)
+        scorer->confusion[(size_t)truth * classes + (size_t)*predicted]++;
+    else
+        scorer->unknown++;
+}
+
+void scorer_add(Scorer *scorer, const Fit *fit, Cases cases, const double *predictions) {
+    const Model *model = scorer->model;
+    const Values *targets = cases.columns + model->encoding.column_count;
+    const size_t width = model_width(model, scorer->bare);
+    for (size_t index = 0; index < cases.count; index++, predictions += width) {
+        size_t row = case_row(cases, index);
+        if (!row_is_usable(model, cases.columns, row)) {
+            scorer->skipped++;
+            continue;
+        }
+        double weight = fit ? fit_row_weight(fit, cases.columns, row) : 1;
+        if (model->class_count)
+            add_class(scorer, value_at(targets, row), predictions, weight);
+        for (size_t target = 0; model->targets && target < model->target_count; target++)
+            add_number(scorer, &scorer->sums[target], value_at(&targets[target], row),
+                       predictions + target * (scorer->bare ? 1 : 3), weight);
+        scorer->weight += weight;
+        scorer->rows++;
+    }
+}
+
+typedef struct {
+    double rmse, mae, r2, coverage;
+} Figures;
+
+static json_t *figures_json(Figures figures) {
+    return json_pack("{so so so so}", "rmse", json_measure(figures.rmse), "mae",
+                     json_measure(figures.mae), "r2", json_measure(figures.r2), "coverage",
+                     json_measure(figures.coverage));
+}
+
+static json_t *numbers_json(const Scorer *scorer) {
+    const size_t count = scorer->model->target_count;
+    Figures pooled = {0};
+    json_t *targets = json_array();
+    for (size_t index = 0; index < count; index++) {
+        const TargetSums *sums = &scorer->sums[index];
+        double variation = sums->target_squares - sums->targets * (sums->targets / scorer->weight);
+        Figures own = {.rmse = sums->unit * sqrt(sums->squares / scorer->weight),
+                       .mae = sums->unit * (sums->distances / scorer->weight),
+                       .r2 = 1 - sums->squares / variation,
+                       .coverage = scorer->bare ? NAN : sums->covered / scorer->weight};
+        pooled.rmse = hypot(pooled.rmse, own.rmse / sqrt((double)count));
+        pooled.mae += own.mae / (double)count;
+        pooled.r2 += own.r2 / (double)count;
+        pooled.coverage += own.coverage / (double)count;
+        json_t *target = json_pack("{ss}", "name", model_target_spec(scorer->model, index)->name);
+        json_merge(&target, figures_json(own));
+        json_push(&targets, target);
+    }
+    json_t *json = figures_json(pooled);
+    if (count > 1)
+        json_merge(&json, json_pack("{sO}", "targets", targets));
+    json_decref(targets);
+    return json;
+}
+
+static json_t *classes_json(const Scorer *scorer) {
+    const size_t classes = scorer->model->class_count;
+    json_t *confusion = json_array();
+    for (size_t truth = 0; truth < classes; truth++) {
+        json_t *line = json_array();
+        for (size_t class = 0; class < classes; class ++)
+            json_push(&line, json_integer((json_int_t)scorer->confusion[truth * classes + class]));
+        json_push(&confusion, line);
+    }
+    return json_pack("{so so so so so sI}", "accuracy",
+                     json_measure(scorer->right / scorer->weight), "log_loss",
+                     json_measure(scorer->log_loss / scorer->weight), "brier",
+                     json_measure(scorer->brier / scorer->weight), "classes",
+                     json_strings(model_target_spec(scorer->model, 0)->levels, classes),
+                     "confusion", confusion, "unknown_class", (json_int_t)scorer->unknown);
+}
+
+json_t *scorer_json(const Scorer *scorer) {
+    json_t *json = json_pack("{sI}", "rows", (json_int_t)scorer->rows);
+    json_merge(&json, scorer->model->class_count ? classes_json(scorer) : numbers_json(scorer));
+    return json;
+}
+
+bool predict_in_parts(const Model *model, bool bare, Cases cases, Pool *pool, Collect *collect,
+                      void *context, netling_error *error) {
+    Arena arena = {0};
+    const size_t width = model_width(model, bare);
+    const size_t part_rows = size_min(round_up(PART_VALUES / width + 1, TILE_ROWS), cases.count);
+    Predictor *predictors = predictors_make(model, bare, pool_size(pool), &arena);
+    double *predictions = ARENA_NEW(&arena, double, part_rows *width);
+    bool ok = arena_ok(&arena, error);
+    for (size_t done = 0; ok && done < cases.count; done += part_rows) {
+        Cases part = cases_within(cases, (Span){done, size_min(part_rows, cases.count - done)});
+        predictors_run(predictors, part, predictions, pool, NULL);
+        collect(context, part, predictions);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+typedef struct {
+    Scorer *scorer;
+    const Fit *fit;
+} Judging;
+
+static void judge_part(void *context, Cases cases, const double *predictions) {
+    const Judging *judging = context;
+    scorer_add(judging->scorer, judging->fit, cases, predictions);
+}
+
+bool scorer_judge(Scorer *scorer, const Fit *fit, const Model *model, Cases cases,
+                  netling_error *error) {
+    return predict_in_parts(model, scorer->bare, cases, fit->pool, judge_part,
+                            &(Judging){scorer, fit}, error);
+}

@@ -1,0 +1,97 @@
+/* The options of a fit: which go together, which a model keeps, and which a snapshot brings back.
+ */
+#include "fit/fit.h"
+#include "model/store.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The first option given that asks for one plain network, or OPTION_COUNT. */
+static OptionId first_by_hand(const netling_options *options) {
+    for (OptionId id = OPTION_HIDDEN; id <= OPTION_HISTORY; id++) {
+        if (option_given(options, id))
+            return id;
+    }
+    return OPTION_COUNT;
+}
+
+static bool refuse_pair(const netling_options *options, OptionId first, OptionId second,
+                        const char *why, netling_error *error) {
+    return !option_given(options, first) || !option_given(options, second) ||
+           fail(error, NETLING_BAD_OPTION, "--%s and --%s do not go together: %s",
+                netling_option_at(first)->name, netling_option_at(second)->name, why);
+}
+
+bool check_settings(Fit *fit, netling_error *error) {
+    static const char ONE_OR_MANY[] =
+        "the first is for the default ensemble, the second for one network";
+    static const char ONE_RUN[] = "a snapshot holds one run";
+    const netling_options *options = fit->options;
+    OptionId by_hand = first_by_hand(options);
+    fit->by_hand = by_hand != OPTION_COUNT;
+    if (option_given(options, OPTION_SNAPSHOTS) && !option_given(options, OPTION_SNAPSHOT_EVERY))
+        return fail(error, NETLING_BAD_OPTION,
+                    "--snapshots needs --snapshot-every, to say how often");
+    return (!fit->by_hand || (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
+                              refuse_pair(options, OPTION_FOLDS, by_hand, ONE_OR_MANY, error))) &&
+           (option_size(options, OPTION_RESTARTS) == 1 ||
+            (refuse_pair(options, OPTION_RESTARTS, OPTION_SNAPSHOT_EVERY, ONE_RUN, error) &&
+             refuse_pair(options, OPTION_RESTARTS, OPTION_RESUME, ONE_RUN, error))) &&
+           (option_number_or(options, OPTION_CONTROL, 0) > 0 ||
+            refuse_pair(options, OPTION_HELD_OUT, OPTION_CONTROL,
+                        "no rows of this table would be held out", error));
+}
+
+/* What is not stored could hold a path or a password, or has no bearing on the model. */
+static bool is_stored(const netling_options *options, OptionId id) {
+    const netling_option *option = netling_option_at(id);
+    if (id == OPTION_CONTROL)
+        return !isnan(option_number_or(options, id, NAN));
+    return option_given(options, id) && option->type != NETLING_INPUT &&
+           option->type != NETLING_OUTPUT && id != OPTION_SQL && id != OPTION_THREADS &&
+           id != OPTION_REPORT_EVERY && id != OPTION_SNAPSHOT_EVERY;
+}
+
+json_t *settings_json(const netling_options *options) {
+    json_t *json = json_object();
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        if (is_stored(options, id))
+            json_merge(&json,
+                       json_pack("{ss}", netling_option_at(id)->name, option_text(options, id)));
+    }
+    return json;
+}
+
+bool snapshot_open(Snapshot *snapshot, const netling_options *given, netling_error *error) {
+    snapshot->model = model_load(&snapshot->archive, option_text(given, OPTION_RESUME), error);
+    snapshot->options = snapshot->model ? netling_options_new(error) : NULL;
+    if (!snapshot->options)
+        return false;
+    netling_options_watch(snapshot->options, given->watcher, given->watcher_context);
+    const json_t *stored = json_object_get(snapshot->model->report, "options");
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const netling_option *option = netling_option_at(id);
+        const char *before = json_string_value(json_object_get(stored, option->name));
+        const char *text = option_given(given, id) ? option_text(given, id) : before;
+        if (text && !netling_options_set(snapshot->options, option->name, text, error))
+            return false;
+        /* A file that someone else made must not name files to read or write. */
+        if (text && !option_given(given, id) && !is_stored(snapshot->options, id))
+            return fail(error, NETLING_BAD_DATA, "the snapshot is damaged: it sets --%s",
+                        option->name);
+        bool may_change =
+            id == OPTION_EPOCHS || id == OPTION_TIME || id == OPTION_GOAL || id == OPTION_LEVEL;
+        before = before ? before : option->fallback;
+        if (is_stored(given, id) && !may_change && !(before && option_is(given, id, before)))
+            return fail(error, NETLING_BAD_OPTION,
+                        "--resume carries on with the snapshot's own options; leave out --%s",
+                        option->name);
+    }
+    return true;
+}
+
+void snapshot_close(Snapshot *snapshot) {
+    netling_options_free(snapshot->options);
+    netling_model_free(snapshot->model);
+    archive_free(&snapshot->archive);
+}
