@@ -12,7 +12,6 @@ dependencies:
   - pkg-config
   - jansson
   - libutf8proc
-  - libutf8proc
   - zlib
   - libgdal-core
   - cmocka

@@ -105,5 +105,6 @@ executable(
   link_args: ['-static-libstdc++', '-static-libgcc'],
   install: true,
 )
+
 subdir('examples')
 subdir('tests')

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 const Command *command_at(size_t index) {
-    static const Command *const COMMANDS[] = {&INSPECT, &FIT, &SHOW, &PREDICT, &SCORE};
+    static const Command *const COMMANDS[] = {&INSPECT, &FIT, &SHOW, &PREDICT, &SCORE, &CURVE};
     return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
 }
 

@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'command.c',
+  'curve.c',
   'fit.c',
   'help.c',
   'inspect.c',
