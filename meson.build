@@ -19,6 +19,8 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_XOPEN_SOURCE=700',
   '-DNETLING_VERSION="@0@"'.format(meson.project_version()),
+  '-DNETLING_LIBDIR="@0@"'.format(get_option('libdir')),
+  '-DNETLING_MODULE_DIR="@0@"'.format(get_option('prefix') / get_option('libdir') / 'netling'),
   # Only the kernels fuse a product and a sum, and they say so; all else rounds alike everywhere.
   '-ffp-contract=off',
   '-fno-math-errno',
@@ -47,6 +49,7 @@ endif
 jansson = dependency('jansson')
 dependencies = [jansson, libm, dependency('libutf8proc'), dependency('threads'), dependency('zlib')]
 subdir('src/base')
+subdir('src/geo')
 subdir('src/table')
 subdir('src/net')
 subdir('src/solve')

@@ -21,9 +21,19 @@ static bool is_standard(const char *path) {
 int file_open(const char *path, netling_error *error) {
     int descriptor = is_standard(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    /* A mistyped or misplaced address of a database may hold a password. */
+    if (descriptor < 0 && (strstr(path, "://") || strstr(path, "password=")))
+        fail(error, NETLING_SYSTEM,
+             "an address was given where a file is needed; a table can also come from "
+             "postgresql://... or mysql://...");
+    else if (descriptor < 0)
         fail_system(error, "read", path);
     return descriptor;
+}
+
+bool file_check_readable(const char *path, netling_error *error) {
+    int descriptor = file_open(path, error);
+    return descriptor >= 0 && close(descriptor) == 0;
 }
 
 static bool read_all(int descriptor, const char *path, size_t limit, Buffer *content,
@@ -133,6 +143,15 @@ bool output_write(Output *output, const void *bytes, size_t size, netling_error 
         done += written > 0 ? (size_t)written : 0;
     }
     return true;
+}
+
+const char *output_hand_over(Output *output, netling_error *error) {
+    if (!output->temporary)
+        fail(error, NETLING_SYSTEM, "cannot write %s: this format needs a regular file",
+             output->path);
+    else
+        unlink(output->temporary);
+    return output->temporary;
 }
 
 bool output_finish(Output *output, bool keep, netling_error *error) {

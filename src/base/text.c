@@ -121,6 +121,10 @@ char *text_copy(Text text, Arena *arena) {
     return copy ? memcpy(copy, text.start, text.length) : NULL;
 }
 
+char *copy_string(const char *string, Arena *arena) {
+    return string ? text_copy(text_of(string), arena) : NULL;
+}
+
 static char *normalise(Text text, int options, Arena *arena) {
     utf8proc_uint8_t *mapped = NULL;
     utf8proc_ssize_t length =

@@ -10,6 +10,8 @@ typedef struct {
     size_t length;
 } Text;
 
+#define BYTE_ORDER_MARK "\ufeff"
+
 /* The two arguments of "%.*s", cut to a length that suits a message. */
 #define TEXT_SHOWN(text) (int)text_clip(text, 60).length, (text).start
 
@@ -67,3 +69,5 @@ size_t text_valid_length(Text text);
 char *text_copy(Text text, Arena *arena);
 char *text_compose(Text text, Arena *arena);
 char *text_fold(Text text, Arena *arena);
+/* NULL stays NULL. */
+char *copy_string(const char *string, Arena *arena);

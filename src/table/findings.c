@@ -2,7 +2,7 @@
 #include "table/findings.h"
 
 #include "table/category.h"
-#include "table/numeral.h"
+#include "table/doubt.h"
 #include "table/schema_json.h"
 
 typedef struct {
@@ -37,66 +37,6 @@ static void review_worth(Review *review) {
                "gives the target away; unless it is known beforehand, leave it out with --ignore");
 }
 
-/* Slips of typing: Clay beside clay, or "clay." beside clay. */
-static void review_spelling(Review *review) {
-    const ColumnSpec *spec = &review->column->spec;
-    Dictionary keys = {0};
-    for (size_t level = 0; level < spec->level_count; level++) {
-        Text name = text_of(spec->levels[level]);
-        name.length -= name.length > 1 && text_end(name)[-1] == '.';
-        const char *key = text_fold(name, &review->arena);
-        size_t first = key ? dictionary_add(&keys, text_of(key), &review->arena) : NOT_FOUND;
-        if (first == NOT_FOUND)
-            return;
-        if (first != level) {
-            report(review, "spelling",
-                   arena_format(&review->arena,
-                                "has \"%.*s\" and \"%.*s\", which differ only in letter case or "
-                                "spelling, but count as different categories",
-                                TEXT_SHOWN(text_of(spec->levels[first])),
-                                TEXT_SHOWN(text_of(spec->levels[level]))));
-            return;
-        }
-    }
-}
-
-static bool has_number_first(Text text) {
-    size_t length = 0;
-    while (length < text.length && strchr("0123456789.,-", text.start[length]))
-        length++;
-    return is_numeral(numeral_of((Text){text.start, length}));
-}
-
-static void review_measurements(Review *review) {
-    const ColumnSpec *spec = &review->column->spec;
-    size_t numbers = 0;
-    for (size_t level = 0; level < spec->level_count; level++)
-        numbers += has_number_first(text_of(spec->levels[level]));
-    if (numbers > 10 && 10 * numbers > 9 * spec->level_count)
-        report(review, "units",
-               arena_format(&review->arena,
-                            "is not read as numbers; if cells such as \"%.*s\" are measurements, "
-                            "keep only the number in each",
-                            TEXT_SHOWN(text_of(spec->levels[spec->level_count / 2]))));
-}
-
-/* -1 is too often a real value to be taken for a code unasked. */
-static void review_minus_one(Review *review) {
-    const Summary *summary = review->summary;
-    if (summary->range.least != -1 || summary->range.most < 10)
-        return;
-    size_t ones = 0;
-    for (size_t row = 0; row < review->all->table->rows; row++) {
-        double value = value_at(&review->column->values, row);
-        if (value < 0 && value != -1)
-            return;
-        ones += value == -1;
-    }
-    if (ones > 1 && (double)ones * summary->range.most > 3 * (double)summary->present)
-        report(review, "code",
-               "is often -1 and otherwise never negative; if that means missing, use --na -1");
-}
-
 static void review_rows(Review *review) {
     const TableSummary *all = review->all;
     if (all->duplicates)
@@ -113,11 +53,10 @@ json_t *list_findings(const TableSummary *summary) {
         review.column = &summary->table->columns[index];
         review.summary = &summary->columns[index];
         review_worth(&review);
-        review_measurements(&review);
-        if (review.column->spec.type == COLUMN_CATEGORY)
-            review_spelling(&review);
-        if (review.column->spec.type == COLUMN_NUMBER)
-            review_minus_one(&review);
+        const char *doubt = column_doubt(summary->table, index, &review.arena);
+        if (doubt)
+            report(&review, "doubt", doubt);
+
         arena_free(&review.arena);
     }
     arena_free(&review.arena);

@@ -87,15 +87,21 @@ static bool is_unit(Text text) {
                                   text_has(text, '\xb2') || text_has(text, '\xb3')));
 }
 
+/* A dash says that a column has no unit; a row of nothing else holds no case either way. */
 static bool is_units_row(const Search *search, const Record *record) {
+    if (record->count > search->sample->width)
+        return false;
     size_t units = 0;
-    for (size_t column = 0; column < record->count; column++)
-        units += record->items[column].kind == KIND_WORD && is_unit(record->items[column].text) &&
-                 column < search->sample->width && search->typed[column];
+    size_t dashes = 0;
+    for (size_t column = 0; column < record->count; column++) {
+        const Item *item = &record->items[column];
+        units += search->typed[column] && item->kind == KIND_WORD && is_unit(item->text);
+        dashes += !item->text.length || list_has("-,--,---", item->text);
+    }
     Content content = content_of(search, record);
-    return record->count <= search->sample->width && content.values <= content.words &&
-           ((units && 2 * units >= size_min(content.words, 4)) ||
-            text_equal(record->items[0].text, text_of("#")));
+    return dashes == record->count ||
+           (text_equal(record->items[0].text, text_of("#")) && !content.values) ||
+           (units && content.values <= content.words && 2 * units >= size_min(content.words, 4));
 }
 
 static double number_at(const Record *record, size_t column) {

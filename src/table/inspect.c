@@ -29,10 +29,11 @@ static json_t *describe_reading(const Table *table) {
     const Origin *origin = &table->origin;
     if (!table->source)
         return json_null();
-    json_t *json = json_pack(
-        "{so ss ss* so so so}", "file", json_text(text_of(table->source)), "format", origin->format,
-        "sheet", origin->sheet, "header_line", json_line(origin->header_line), "units_line",
-        json_line(origin->units_line), "first_line", json_line(origin->first_line));
+    json_t *json =
+        json_pack("{so ss so* so so so}", "file", json_text(text_of(table->source)), "format",
+                  origin->format, "sheet", origin->sheet ? json_text(text_of(origin->sheet)) : NULL,
+                  "header_line", json_line(origin->header_line), "units_line",
+                  json_line(origin->units_line), "first_line", json_line(origin->first_line));
     if (strcmp(origin->format, "text") != 0)
         return json;
     json = json_put(json, "separator", json_stringn(&origin->separator, 1));

@@ -186,9 +186,17 @@ static bool name_columns(Survey *survey, const Header *header, size_t width, net
 static void take_units(Table *table, const Record *units) {
     for (size_t column = 0; column < table->column_count; column++) {
         Text unit = item_text(units, column);
-        if (unit.length && !text_equal(unit, text_of("#")))
+        if (unit.length && !list_has("#,-,--,---", unit))
             table->columns[column].spec.unit = text_copy(unit, &table->arena);
     }
+}
+
+static bool is_like_label(Text text) {
+    enum { EXACT_DIGITS = 15 };
+    size_t digits = 0;
+    while (digits < text.length && is_digit(text.start[digits]))
+        digits++;
+    return digits == text.length && digits > 1 && (*text.start == '0' || digits > EXACT_DIGITS);
 }
 
 static void glimpse_columns(const Survey *survey, size_t first_row) {
@@ -200,6 +208,7 @@ static void glimpse_columns(const Survey *survey, size_t first_row) {
             Glimpse *glimpse = &survey->layout->glimpses[column];
             if (item->kind == KIND_NUMBER)
                 evidence_add(&glimpse->marks, item->text, numeral_of(item->text));
+            survey->table->columns[column].spec.like_labels |= is_like_label(item->text);
             glimpse->has_words |=
                 item->kind == KIND_WORD &&
                 !is_missing_value(item->text, option_text(survey->options, OPTION_NA));
@@ -251,14 +260,13 @@ static bool lay_out_table(Survey *survey, netling_error *error) {
         return fail_at(error, NETLING_BAD_DATA, place_of(survey, 0),
                        "it has more columns than the limit of %d", MOST_COLUMNS);
 
-    bool is_named = table->origin.header_line != 0;
     HeaderHints hints = {.file = survey->source->name,
-                         .at_top = is_named || option_given(options, OPTION_SKIP),
-                         .has_names = is_named || option_is(options, OPTION_HEADER, "yes"),
-                         .has_no_names = !is_named && option_is(options, OPTION_HEADER, "no"),
+                         .at_top = option_given(options, OPTION_SKIP),
+                         .has_names = option_is(options, OPTION_HEADER, "yes"),
+                         .has_no_names = option_is(options, OPTION_HEADER, "no"),
                          .known_names = &survey->known_names};
-    Header header;
-    if (!find_header(sample, &hints, &header, &survey->arena, error))
+    Header header = {.names = sample->records[0], .first_row = 1};
+    if (!is_layer(&table->origin) && !find_header(sample, &hints, &header, &survey->arena, error))
         return false;
     size_t width = used_width(sample, &header);
     *survey->layout = (Layout){.dialect = {.separator = sample->separator, .width = width},
@@ -280,7 +288,8 @@ static bool survey_file(Survey *survey, netling_error *error) {
     if (!arena_ok(&survey->arena, error) || !read_head(survey, error))
         return false;
     size_t counts[3];
-    bool may_be_fann = survey->head.length && !option_given(survey->options, OPTION_SEP) &&
+    bool may_be_fann = survey->head.length && !survey->table->origin.geo_format &&
+                       !option_given(survey->options, OPTION_SEP) &&
                        !option_given(survey->options, OPTION_HEADER);
     if (may_be_fann && is_fann(survey, counts))
         return lay_out_fann(survey, counts, error);

@@ -2,6 +2,7 @@
 #include "base/pipeline.h"
 #include "table/block.h"
 #include "table/category.h"
+#include "table/doubt.h"
 #include "table/settle.h"
 
 typedef struct {
@@ -105,6 +106,21 @@ bool reader_preview(Reader *reader, netling_error *error) {
     return read;
 }
 
+static void tell_doubts(const Reader *reader) {
+    const Table *table = reader->table;
+    for (size_t column = 0; column < table->column_count; column++) {
+        Arena arena = {0};
+        const Plan *plan = &reader->plans[column];
+        const char *doubt = plan->known || plan->unused || plan->categorical
+                                ? NULL
+                                : column_doubt(table, column, &arena);
+        if (doubt)
+            watch_note(reader->watch, "Column %.*s %s.", TEXT_SHOWN(table->names.entries[column]),
+                       doubt);
+        arena_free(&arena);
+    }
+}
+
 static bool read_rows(Reader *reader, netling_error *error) {
     Pool *pool =
         reader->source.ended ? NULL : pool_new(threads_wanted(reader->options), reader->watch);
@@ -130,6 +146,7 @@ Table *table_read_like(const char *path, const Schema *schema, const netling_opt
     Table *table = NULL;
     if (reader_open(&reader, path, options, schema, schema ? schema->count : 0, &watch, error) &&
         read_rows(&reader, error)) {
+        tell_doubts(&reader);
         table = reader.table;
         reader.table = NULL;
     }

@@ -59,7 +59,8 @@ static void plan_numbers(Reader *reader) {
     const char *option = option_text(reader->options, OPTION_DECIMAL);
     MarkHints hints = {.option = (char)(option ? *option : 0),
                        .separator = table->origin.separator};
-    for (size_t column = 0; column < table->column_count; column++) {
+    /* A sheet's own numbers come with points, whatever its text cells hold. */
+    for (size_t column = 0; column < table->column_count && !table->origin.geo_format; column++) {
         hints.file.points += glimpses[column].has_words ? 0 : glimpses[column].marks.points;
         hints.file.commas += glimpses[column].has_words ? 0 : glimpses[column].marks.commas;
     }
@@ -77,7 +78,7 @@ bool reader_open(Reader *reader, const char *path, const netling_options *option
     *reader = (Reader){.table = netling_table_new(0, error), .options = options, .watch = watch};
     Table *table = reader->table;
     Schema needed = {guide ? guide->columns : NULL, wanted};
-    if (!table || !source_open(&reader->source, path, options, table, error) ||
+    if (!table || !source_open(&reader->source, path, options, table, watch, error) ||
         !find_layout(&reader->source, options, &needed, table, &reader->layout, watch, error))
         return false;
     reader->plans = ARENA_NEW(&table->arena, Plan, table->column_count);
@@ -85,6 +86,7 @@ bool reader_open(Reader *reader, const char *path, const netling_options *option
         !(guide ? plan_from_guide(reader, &needed, error) : plan_from_options(reader, error)))
         return false;
     plan_numbers(reader);
+    reader->keeps_empty_rows |= is_layer(&table->origin);
     return true;
 }
 

@@ -178,3 +178,29 @@ bool needs_guard(Text text) {
     return (first == '=' || first == '+' || first == '-' || first == '@') &&
            !is_numeral(numeral_of(text));
 }
+
+static bool needs_quotes(Text text, char separator) {
+    for (size_t i = 0; i < text.length; i++)
+        if (text.start[i] == separator || text.start[i] == '"' || is_line_end(text.start[i]))
+            return true;
+    return text.length && *text.start == '#';
+}
+
+void format_cell(Text text, char separator, Buffer *rows) {
+    char *end = buffer_room(rows, 2 * text.length + 3);
+    if (!end)
+        return;
+    bool quoted = needs_quotes(text, separator);
+    if (quoted)
+        *end++ = '"';
+    if (needs_guard(text))
+        *end++ = '\'';
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] == '"')
+            *end++ = '"';
+        *end++ = text.start[i];
+    }
+    if (quoted)
+        *end++ = '"';
+    rows->size = (size_t)(end - rows->bytes);
+}

@@ -57,3 +57,5 @@ Text cell_text(Cell cell, Buffer *scratch);
 /* Whether a spreadsheet would run this text unless an apostrophe guards it. Text that looks
  * guarded already needs one too, so that reading can always take one off. */
 bool needs_guard(Text text);
+/* The reverse of cell_text: appends a cell, quoted and guarded as needed. */
+void format_cell(Text text, char separator, Buffer *rows);

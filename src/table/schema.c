@@ -8,10 +8,6 @@
 
 #include <math.h>
 
-static const char *copy_string(const char *string, Arena *arena) {
-    return string ? text_copy(text_of(string), arena) : NULL;
-}
-
 static bool measure(const Table *table, const Column *column, Range *range, netling_error *error) {
     *range = range_empty();
     for (size_t row = 0; row < table->rows; row++) {

@@ -64,8 +64,7 @@ json_t *schema_to_json(const Schema *schema) {
 }
 
 static const char *string_from_json(const json_t *json, const char *key, Arena *arena) {
-    const char *string = json_string_value(json_object_get(json, key));
-    return string ? text_copy(text_of(string), arena) : NULL;
+    return copy_string(json_string_value(json_object_get(json, key)), arena);
 }
 
 static bool is_word(const json_t *json, const char *key, const char *word) {

@@ -264,8 +264,7 @@ static void settle_origin(Table *table) {
 
 bool settle_columns(Reader *reader, Gathered *gathered, netling_error *error) {
     Table *table = reader->table;
-    const char *option = option_text(reader->options, OPTION_NA);
-    const char *na = option ? text_copy(text_of(option), &table->arena) : NULL;
+    const char *na = copy_string(option_text(reader->options, OPTION_NA), &table->arena);
     bool settled = arena_ok(&table->arena, error);
     for (size_t index = 0; settled && index < table->column_count; index++) {
         Column *column = &table->columns[index];
@@ -277,9 +276,7 @@ bool settle_columns(Reader *reader, Gathered *gathered, netling_error *error) {
                              .gathered = &gathered[index],
                              .cells = BUFFER_ITEMS(&table->cells[index], double),
                              .rows = table->rows};
-        column->spec.na = na;
-        if (!na && plan->known && plan->known->na)
-            column->spec.na = text_copy(text_of(plan->known->na), &table->arena);
+        column->spec.na = na || !plan->known ? na : copy_string(plan->known->na, &table->arena);
         column->values = (Values){.doubles = settling.cells, .stride = 1};
         settled = settle_column(&settling, error) && watch_poll(reader->watch);
         arena_free(&settling.scratch);

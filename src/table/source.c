@@ -5,8 +5,6 @@
 #include "base/options.h"
 #include "table/capacity.h"
 
-static const char BYTE_ORDER_MARK[] = "\ufeff";
-
 static Text pending_text(const Source *source) {
     return (Text){source->pending.bytes, source->pending.size};
 }
@@ -18,7 +16,9 @@ static bool fill(Source *source, size_t size, netling_error *error) {
         return fail_memory(error);
     if (source->ended || pending->size >= size)
         return true;
-    if (!input_read(source->input, pending, size - pending->size, error))
+    size_t wanted = size - pending->size;
+    if (!(source->input ? input_read(source->input, pending, wanted, error)
+                        : sheet_read(&source->sheet, pending, wanted, error)))
         return false;
     source->ended = pending->size < size;
     if (source->ended && pending->size && !is_line_end(pending->bytes[pending->size - 1]))
@@ -43,9 +43,12 @@ static bool open_text(Source *source, const char *path, const netling_options *o
                       Table *table, netling_error *error) {
     enum { FIRST_READ = 1 << 16 };
     const char *encoding = option_text(options, OPTION_ENCODING);
-    table->source = text_copy(text_of(path), &table->arena);
+    if (option_given(options, OPTION_SHEET) || option_given(options, OPTION_SQL))
+        return fail(error, NETLING_BAD_OPTION,
+                    "--sheet and --sql are for workbooks, layers and databases, not text");
+    table->source = copy_string(path, &table->arena);
     table->origin.format = "text";
-    table->origin.encoding = encoding ? text_copy(text_of(encoding), &table->arena) : NULL;
+    table->origin.encoding = copy_string(encoding, &table->arena);
     if (!arena_ok(&table->arena, error))
         return false;
     source->input = input_open(table->source, encoding, error);
@@ -59,16 +62,20 @@ static bool open_text(Source *source, const char *path, const netling_options *o
 }
 
 bool source_open(Source *source, const char *path, const netling_options *options, Table *table,
-                 netling_error *error) {
+                 Watch *watch, netling_error *error) {
     *source = (Source){.line = 1};
-    if (!open_text(source, path, options, table, error))
+    const GeoFormat *format = geo_format_of(path);
+    if (!(format ? sheet_open(&source->sheet, format, path, options, table, &source->pending, watch,
+                              error)
+                 : open_text(source, path, options, table, error)))
         return false;
     source->name = table->source;
-    return skip_lines(source, option_size(options, OPTION_SKIP), error);
+    return is_layer(&table->origin) || skip_lines(source, option_size(options, OPTION_SKIP), error);
 }
 
 void source_close(Source *source) {
     input_close(source->input);
+    sheet_close(&source->sheet);
     buffer_free(&source->pending);
 }
 
@@ -110,7 +117,7 @@ bool source_take(Source *source, size_t size, Buffer *taken, netling_error *erro
 }
 
 double source_fraction(const Source *source) {
-    return input_fraction(source->input);
+    return source->input ? input_fraction(source->input) : NAN;
 }
 
 bool source_check(const Source *source, Text text, size_t line, netling_error *error) {
@@ -118,6 +125,9 @@ bool source_check(const Source *source, Text text, size_t line, netling_error *e
     if (valid == text.length)
         return true;
     Place place = {source->name, line + count_lines((Text){text.start, valid}), NULL};
+    if (!source->input)
+        return fail_at(error, NETLING_BAD_DATA, place,
+                       "the text is not UTF-8; a Shapefile names its encoding in a .cpg file");
     return fail_at(error, NETLING_BAD_DATA, place,
                    "byte 0x%02X does not fit the encoding. If this is a text table, save it as "
                    "UTF-8, or name its encoding: --encoding windows-1252 is usual from Excel, and "

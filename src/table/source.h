@@ -3,11 +3,12 @@
 
 #include "base/input.h"
 #include "table/records.h"
-#include "table/table.h"
+#include "table/sheet_input.h"
 
 typedef struct {
     const char *name; /* for messages */
-    Input *input;
+    Input *input;     /* for text; else */
+    SheetInput sheet;
     Buffer pending; /* read, but not yet taken */
     size_t line;    /* of the first pending byte */
     bool ended;     /* nothing follows what is pending */
@@ -15,7 +16,7 @@ typedef struct {
 
 /* Sets the table's source and the first parts of its origin. Close it even if this fails. */
 bool source_open(Source *source, const char *path, const netling_options *options, Table *table,
-                 netling_error *error);
+                 Watch *watch, netling_error *error);
 void source_close(Source *source);
 
 /* Whole records from the start of what is pending: `size` bytes or so, and none only at the end.

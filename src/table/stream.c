@@ -73,7 +73,8 @@ static void copy_row(const Pass *pass, Lane *lane, const Row *row) {
         cursor_cell(&cursor, &cell);
         if (column)
             buffer_add_byte(&lane->formatted, pass->writer.separator);
-        format_text(&pass->writer, cell_text(cell, &lane->block.scratch), &lane->formatted);
+        format_cell(cell_text(cell, &lane->block.scratch), pass->writer.separator,
+                    &lane->formatted);
     }
 }
 
@@ -103,6 +104,7 @@ static bool work(void *context, size_t worker, netling_error *error) {
         copy_row(pass, lane, block_row(block, row));
         format_added(&pass->writer, added + row * stream->added_count, &lane->formatted);
     }
+    writer_pack(&pass->writer, &lane->formatted);
     return buffer_ok(&block->scratch, error);
 }
 
@@ -136,13 +138,13 @@ static bool run(Pass *pass, Pool *pool, netling_error *error) {
 
 bool table_stream(const char *path, const Stream *stream, const netling_options *options,
                   Pool *pool, Watch *watch, netling_error *error) {
-    Pass pass = {.stream = stream};
+    Pass pass = {.stream = stream,
+                 .writer = {stream->added, stream->added_count, .copies_cells = true}};
     bool done =
         reader_open(&pass.reader, path, options, stream->schema, stream->wanted, watch, error) &&
         reader_preview(&pass.reader, error);
     if (done && stream->output)
-        done = writer_open(&pass.writer, stream->output, pass.reader.table, stream->added,
-                           stream->added_count, watch, error) &&
+        done = writer_open(&pass.writer, stream->output, pass.reader.table, watch, error) &&
                writer_finish(&pass.writer, run(&pass, pool, error), error);
     else if (done)
         done = run(&pass, pool, error);

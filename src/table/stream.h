@@ -29,3 +29,6 @@ bool table_stream(const char *path, const Stream *stream, const netling_options 
 /* Writes a table in memory, then added columns whose values are `cells` (rows x added_count). */
 bool table_write(const Table *table, const AddedColumn *added, size_t added_count,
                  const double *cells, const char *path, netling_error *error);
+/* Fails as writing a table to `path` would at its start. Call it before long work. `input` may be
+ * NULL. */
+bool table_check_output(const char *path, const char *input, netling_error *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "geo/geo.h"
 #include "table/date.h"
 #include "table/matcher.h"
 #include "table/missing.h"
@@ -39,8 +40,9 @@ typedef struct {
     const char *na;      /* the option of that name; or NULL */
     const double *codes; /* numbers that stand for a missing value */
     size_t code_count;
-    char decimal; /* '.' or ',', or 0 if nothing settled it */
-    bool grouped; /* some thousands were marked with the other of the two */
+    char decimal;     /* '.' or ',', or 0 if nothing settled it */
+    bool grouped;     /* some thousands were marked with the other of the two */
+    bool like_labels; /* numbers such as 007, whose spelling would be lost in a number */
     DateOrder date_order;
     bool has_day, has_time; /* of a date; a time of day alone falls on 1970-01-01 */
 
@@ -60,16 +62,22 @@ typedef struct {
 
 /* How a table was kept in its file. All zero for arrays. */
 typedef struct {
-    const char *format;   /* "text", "FANN", or the name of a GDAL driver */
-    const char *encoding; /* if one was named */
-    const char *sheet;    /* or layer, or table of a database */
-    char separator;       /* of text; a space stands for runs of blanks */
+    const char *format;          /* "text", "FANN", or the name of `geo_format` */
+    const GeoFormat *geo_format; /* NULL unless GDAL read it */
+    const char *sheet, *sql;     /* what GDAL read */
+    const char *encoding;        /* if one was named */
+    char separator;              /* of text; a space stands for runs of blanks */
     char decimal;
     bool marked;                                /* it starts with a byte-order mark */
     bool has_row_names;                         /* in the first column */
     size_t header_line, units_line, first_line; /* 0 where there is none */
     size_t target_count;                        /* if it says that its last columns are targets */
 } Origin;
+
+/* Layers and databases name their columns, and each of their rows counts. */
+static inline bool is_layer(const Origin *origin) {
+    return origin->geo_format && origin->geo_format->kind != GEO_WORKBOOK;
+}
 
 /* From `row` on, rows follow one to a line. */
 typedef struct {
@@ -78,7 +86,7 @@ typedef struct {
 
 struct netling_table {
     Arena arena;
-    const char *source; /* the file, for messages; NULL for arrays */
+    const char *source; /* the file, for messages, and never a password; NULL for arrays */
     size_t rows, column_count;
     Column *columns;
     Dictionary names; /* of the columns, in order */

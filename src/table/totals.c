@@ -54,7 +54,7 @@ static bool ends_with_totals(const Reader *reader, const Gathered *gathered) {
 
 void drop_totals(Reader *reader, Gathered *gathered) {
     Table *table = reader->table;
-    if (!table->rows || !ends_with_totals(reader, gathered))
+    if (!table->rows || is_layer(&table->origin) || !ends_with_totals(reader, gathered))
         return;
     reader->totals_line = table_place(table, --table->rows, 0).row;
     for (size_t column = 0; column < table->column_count; column++)

@@ -1,42 +1,17 @@
 /* Writing a table with added columns. */
 #include "table/writer.h"
 
+#include "base/gzip.h"
 #include "base/number.h"
 #include "table/category.h"
 
 #include <math.h>
 
-static bool needs_quotes(Text text, char separator) {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.start[i] == separator || text.start[i] == '"' || is_line_end(text.start[i]))
-            return true;
-    return text.length && *text.start == '#';
-}
-
-void format_text(const Writer *writer, Text text, Buffer *rows) {
-    char *end = buffer_room(rows, 2 * text.length + 3);
-    if (!end)
-        return;
-    bool quoted = needs_quotes(text, writer->separator);
-    if (quoted)
-        *end++ = '"';
-    if (needs_guard(text))
-        *end++ = '\'';
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.start[i] == '"')
-            *end++ = '"';
-        *end++ = text.start[i];
-    }
-    if (quoted)
-        *end++ = '"';
-    rows->size = (size_t)(end - rows->bytes);
-}
-
 static void format_digits(const Writer *writer, char *digits, size_t length, Buffer *rows) {
     char *point = writer->decimal == ',' ? memchr(digits, '.', length) : NULL;
     if (point) {
         *point = ',';
-        format_text(writer, (Text){digits, length}, rows);
+        format_cell((Text){digits, length}, writer->separator, rows);
     } else {
         buffer_add(rows, digits, length);
     }
@@ -48,7 +23,7 @@ static void format_value(const Writer *writer, const Column *column, double valu
     if (column->spec.type == COLUMN_NUMBER)
         format_digits(writer, room, text.length, rows);
     else
-        format_text(writer, text, rows);
+        format_cell(text, writer->separator, rows);
 }
 
 void format_added(const Writer *writer, const double *values, Buffer *rows) {
@@ -91,23 +66,14 @@ static const char *free_name(const Writer *writer, const Table *table, const cha
     return renamed ? renamed : name;
 }
 
-static void format_names(const Writer *writer, const Table *table, Watch *watch, Buffer *rows) {
-    Arena arena = {0};
-    for (size_t column = 0; column < table->column_count; column++) {
-        const char *name =
-            free_name(writer, table, table->columns[column].spec.name, watch, &arena);
-        if (column)
-            buffer_add_byte(rows, writer->separator);
-        if (column || !table->origin.has_row_names)
-            format_text(writer, text_of(name), rows);
-    }
-    for (size_t i = 0; i < writer->added_count; i++) {
-        buffer_add_byte(rows, writer->separator);
-        format_text(writer, text_of(writer->added[i].spec.name), rows);
-    }
-    buffer_add_byte(rows, '\n');
-    rows->failed |= arena.failed;
-    arena_free(&arena);
+static const char **list_names(const Writer *writer, const Table *table, Watch *watch,
+                               Arena *arena) {
+    const char **names = ARENA_NEW(arena, const char *, table->column_count + writer->added_count);
+    for (size_t column = 0; names && column < table->column_count; column++)
+        names[column] = free_name(writer, table, table->columns[column].spec.name, watch, arena);
+    for (size_t i = 0; names && i < writer->added_count; i++)
+        names[table->column_count + i] = writer->added[i].spec.name;
+    return names;
 }
 
 /* Runs of spaces cannot hold an empty cell, so they become the separator that suits the mark. */
@@ -116,40 +82,96 @@ static void choose_dialect(Writer *writer, const Origin *origin, const char *pat
     writer->separator = origin->separator;
     if (!origin->separator || origin->separator == ' ')
         writer->separator = writer->decimal == ',' ? ';' : ',';
-    if (has_suffix(path, ".tsv"))
+    if (has_suffix(path, ".tsv") || has_suffix(path, ".tsv.gz"))
         writer->separator = '\t';
+    writer->packs = has_suffix(path, ".gz");
 }
 
-bool writer_open(Writer *writer, const char *path, const Table *table, const AddedColumn *added,
-                 size_t added_count, Watch *watch, netling_error *error) {
-    *writer = (Writer){.added = added, .added_count = added_count};
-    choose_dialect(writer, &table->origin, path);
-    if (!netling_check_output(path, &table->source, 1, error) ||
-        !output_open(&writer->output, path, error))
-        return false;
-    Buffer names = {0};
+static bool start_text(Writer *writer, const Table *table, const char **names,
+                       netling_error *error) {
+    choose_dialect(writer, &table->origin, writer->output.path);
+    Buffer line = {0};
     /* Excel takes a file for UTF-8 only if it has the mark. */
     if (table->origin.marked && writer->output.temporary)
-        buffer_add(&names, "\ufeff", strlen("\ufeff"));
-    format_names(writer, table, watch, &names);
-    bool written = writer_put(writer, &names, error);
-    buffer_free(&names);
-    return written || writer_finish(writer, false, error);
+        buffer_add(&line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
+    for (size_t column = 0; column < table->column_count + writer->added_count; column++) {
+        if (column)
+            buffer_add_byte(&line, writer->separator);
+        if (column || !table->origin.has_row_names)
+            format_cell(text_of(names[column]), writer->separator, &line);
+    }
+    buffer_add_byte(&line, '\n');
+    writer_pack(writer, &line);
+    bool written = writer_put(writer, &line, error);
+    buffer_free(&line);
+    return written;
+}
+
+static bool start_sheet(Writer *writer, SheetPlan plan, netling_error *error) {
+    writer->separator = ',';
+    writer->decimal = '.';
+    plan.path = output_hand_over(&writer->output, error);
+    writer->sheet = plan.path ? sheet_output_open(&plan, error) : NULL;
+    return writer->sheet != NULL;
+}
+
+bool table_check_output(const char *path, const char *input, netling_error *error) {
+    const GeoFormat *format = geo_format_of(path);
+    if (format && !format->most_rows)
+        return fail(error, NETLING_BAD_OPTION,
+                    "Netling does not write %s; it writes .csv, .tsv, .xlsx and .gpkg",
+                    format->name);
+    if (!netling_check_output(path, &input, 1, error))
+        return false;
+    const Geo *geo = format ? geo_load(format, error) : NULL;
+    return !format || (geo && geo->check_replaceable(format, path, error));
+}
+
+bool writer_open(Writer *writer, const char *path, const Table *table, Watch *watch,
+                 netling_error *error) {
+    if (!table_check_output(path, table->source, error) ||
+        !output_open(&writer->output, path, error))
+        return false;
+    Arena arena = {0};
+    const char **names = list_names(writer, table, watch, &arena);
+    SheetPlan plan = {.format = geo_format_of(path),
+                      .name = path,
+                      .table = table,
+                      .names = names,
+                      .added = writer->added,
+                      .added_count = writer->added_count,
+                      .as_in_file = writer->copies_cells};
+    bool started =
+        arena_ok(&arena, error) &&
+        (plan.format ? start_sheet(writer, plan, error) : start_text(writer, table, names, error));
+    arena_free(&arena);
+    return started || writer_finish(writer, false, error);
+}
+
+void writer_pack(const Writer *writer, Buffer *rows) {
+    if (writer->packs)
+        gzip_pack(rows);
 }
 
 bool writer_put(Writer *writer, const Buffer *rows, netling_error *error) {
-    return buffer_ok(rows, error) && output_write(&writer->output, rows->bytes, rows->size, error);
+    if (!buffer_ok(rows, error))
+        return false;
+    if (writer->sheet && rows->size)
+        return sheet_output_put(writer->sheet, (Text){rows->bytes, rows->size}, error);
+    return output_write(&writer->output, rows->bytes, rows->size, error);
 }
 
 bool writer_finish(Writer *writer, bool keep, netling_error *error) {
+    if (writer->sheet)
+        keep = sheet_output_close(writer->sheet, keep, error);
     return output_finish(&writer->output, keep, error);
 }
 
 bool table_write(const Table *table, const AddedColumn *added, size_t added_count,
                  const double *cells, const char *path, netling_error *error) {
     enum { PUT_AT_ONCE = 1 << 16 };
-    Writer writer;
-    if (!writer_open(&writer, path, table, added, added_count, NULL, error))
+    Writer writer = {.added = added, .added_count = added_count};
+    if (!writer_open(&writer, path, table, NULL, error))
         return false;
     Buffer rows = {0};
     bool written = true;
@@ -162,6 +184,7 @@ bool table_write(const Table *table, const AddedColumn *added, size_t added_coun
         }
         format_added(&writer, added_count ? cells + row * added_count : NULL, &rows);
         if (rows.size >= PUT_AT_ONCE || row + 1 == table->rows) {
+            writer_pack(&writer, &rows);
             written = writer_put(&writer, &rows, error);
             rows.size = 0;
         }

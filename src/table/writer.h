@@ -3,23 +3,28 @@
 
 #include "base/file.h"
 #include "table/records.h"
-#include "table/stream.h"
+#include "table/sheet_output.h"
 
 typedef struct {
-    Output output;
-    char separator, decimal;
+    /* The caller sets these, and zeroes the rest. */
     const AddedColumn *added;
     size_t added_count;
+    bool copies_cells; /* the table's own come as its file spelled them */
+
+    Output output;
+    SheetOutput *sheet; /* or NULL, for text */
+    char separator, decimal;
+    bool packs;
 } Writer;
 
-/* Writes the names. The dialect follows the origin of `table`. `watch` may be NULL. */
-bool writer_open(Writer *writer, const char *path, const Table *table, const AddedColumn *added,
-                 size_t added_count, Watch *watch, netling_error *error);
+/* Writes the names. The format follows `path`, and the dialect the origin of `table`. */
+bool writer_open(Writer *writer, const char *path, const Table *table, Watch *watch,
+                 netling_error *error);
+/* The last step of formatting. */
+void writer_pack(const Writer *writer, Buffer *rows);
 bool writer_put(Writer *writer, const Buffer *rows, netling_error *error);
 /* Always closes. Keeps the file if `keep` is set and that succeeds, and says whether it did. */
 bool writer_finish(Writer *writer, bool keep, netling_error *error);
 
-/* A cell, quoted and guarded as needed. */
-void format_text(const Writer *writer, Text text, Buffer *rows);
 /* The added cells of a row, each after a separator, and the line end. */
 void format_added(const Writer *writer, const double *values, Buffer *rows);
