@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define EXTENSION ".netling"
 
@@ -22,6 +23,8 @@ static void cut(char *text, size_t bytes) {
 
 static Phrase stem_of(const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (strchr(path, ':') && access(path, F_OK) != 0)
+        return phrase("database"); /* its address may hold a password */
     Phrase stem = phrase("%s", strcmp(path, "-") == 0 ? "stdin" : name);
     char *dot = strrchr(stem.text, '.');
     if (dot && dot > stem.text)

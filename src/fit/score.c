@@ -95,5 +95,5 @@ char *netling_score_file(const netling_model *model, const char *path,
                      .context = &scoring};
     ok = ok && arena_ok(&scoring.arena, error) &&
          table_stream(path, &stream, options, scoring.pool, &scoring.watch, error);
-    return finish_scoring(&scoring, ok, path, error);
+    return finish_scoring(&scoring, ok, geo_public_name(path), error);
 }
