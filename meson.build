@@ -102,10 +102,9 @@ executable(
   'netling',
   cli_sources,
   include_directories: public_headers,
-  dependencies: dependencies,
+  dependencies: [dependencies, meson.get_compiler('cpp').find_library('stdc++', static: true)],
   link_with: archive,
-  link_language: 'cpp',
-  link_args: ['-static-libstdc++', '-static-libgcc'],
+  link_args: '-static-libgcc',
   install: true,
 )
 

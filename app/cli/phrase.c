@@ -52,6 +52,8 @@ Phrase duration(double seconds) {
     double whole = round(seconds);
     if (isnan(seconds))
         return phrase("-");
+    if (seconds < 0.0995)
+        return phrase("%.2g ms", 1000 * seconds);
     if (whole < 10)
         return phrase("%.2g s", seconds);
     if (whole < 60)

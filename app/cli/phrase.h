@@ -13,7 +13,7 @@ Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 /* These give "-" for NaN. */
 Phrase figure(double value);       /* four significant digits: 0.01235, 4.120, 52,981 */
 Phrase percentage(double share);   /* 93.8%, and never 0% or 100% through rounding */
-Phrase duration(double seconds);   /* 0.42 s, 12 s, 3 min 20 s */
+Phrase duration(double seconds);   /* 3.5 ms, 0.42 s, 3 min 20 s */
 Phrase whole_number(double value); /* 1,030 */
 
 Phrase counted(double count, const char *noun); /* 1 row, 1,030 rows */

@@ -53,27 +53,30 @@ void add_scores_by_target(Grid *grid, const char *label, const json_t *score) {
     size_t index = 0;
     json_t *target = NULL;
     json_array_foreach (json_object_get(score, "targets"), index, target)
-        add_score(grid, phrase("  %s", text_in(target, "name")).text, target);
+        add_score(grid, phrase("  for %s", text_in(target, "name")).text, target);
 }
 
-static Phrase explained_variation(double r2) {
-    if (r2 > 0)
-        return phrase(" and explains %s of the variation", percentage(r2).text);
-    return phrase("%s", isnan(r2) ? "" : " and explains none of the variation");
+static Phrase meaning_of(const json_t *score) {
+    if (is_of_classes(score))
+        return phrase("It names the right class for %s of these rows.",
+                      percentage(number_in(score, "accuracy")).text);
+    double r2 = number_in(score, "r2");
+    Phrase miss = figure(number_in(score, "mae")), share = r2 > 0 ? percentage(r2) : phrase("none");
+    if (isnan(r2))
+        return phrase("It is off by %s on average.", miss.text);
+    /* Errors in different units do not add up to anything that could be put into words. */
+    if (json_object_get(score, "targets"))
+        return phrase("On average over the targets it explains %s of the variation.", share.text);
+    return phrase("It is off by %s on average and explains %s of the variation.", miss.text,
+                  share.text);
 }
 
 void print_meaning(FILE *stream, const json_t *score, double level) {
-    Phrase intervals = isnan(level) ? phrase("intervals") : phrase("%g%% intervals", 100 * level);
-    if (is_of_classes(score))
-        print_heading(stream, "It names the right class for %s of these rows.",
-                      percentage(number_in(score, "accuracy")).text);
-    else
-        print_heading(stream, "It is off by %s on average%s.", figure(number_in(score, "mae")).text,
-                      explained_variation(number_in(score, "r2")).text);
+    print_heading(stream, "%s", meaning_of(score).text);
     double coverage = number_in(score, "coverage");
     if (!isnan(coverage))
-        print_line(stream, "Its %s hold the true value for %s of these rows.", intervals.text,
-                   percentage(coverage).text);
+        print_line(stream, "Its %g%% intervals hold the true value for %s of these rows.",
+                   100 * level, percentage(coverage).text);
 }
 
 void print_confusion(FILE *stream, const json_t *score) {
@@ -110,7 +113,8 @@ static void print_verdict(FILE *stream, const json_t *score, const json_t *basel
     if (is_no_better(score, object_in(baselines, "constant")))
         print_line(stream, "That is no better than guessing: do not rely on this model.");
     else if (is_no_better(score, object_in(baselines, "linear")))
-        print_line(stream, "A linear model does about as well, and is easier to interpret.");
+        print_line(stream,
+                   "A linear model does about as well or better, and is easier to interpret.");
 }
 
 static const char *held_out_manner(const json_t *model) {

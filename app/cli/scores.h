@@ -8,7 +8,7 @@
 void add_score(Grid *grid, const char *label, const json_t *score);
 /* A row for each of several targets; else the same as add_score. */
 void add_scores_by_target(Grid *grid, const char *label, const json_t *score);
-/* What the measures mean. `level` is that of the intervals, or NaN. */
+/* What the measures mean. `level` is that of the intervals. */
 void print_meaning(FILE *stream, const json_t *score, double level);
 void print_confusion(FILE *stream, const json_t *score);
 
