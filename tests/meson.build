@@ -1,5 +1,6 @@
 # Each NAME is a cmocka program, c/test_NAME.c, that may use the library's private headers.
 cmocka_tests = [
+  'api',
   'options',
 ]
 
