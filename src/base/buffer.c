@@ -1,12 +1,14 @@
 /* Bytes that grow at the end. */
+#define _DEFAULT_SOURCE /* madvise */
 #include "base/buffer.h"
 
 #include "base/arithmetic.h"
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { LEAST_CAPACITY = 64 };
+enum { LEAST_CAPACITY = 64, HUGE_PAGE = 2 << 20 };
 
 bool buffer_grow(Buffer *buffer, size_t extra) {
     size_t capacity = size_max(2 * buffer->capacity, buffer->size + extra + LEAST_CAPACITY);
@@ -18,6 +20,20 @@ bool buffer_grow(Buffer *buffer, size_t extra) {
     buffer->bytes = grown;
     buffer->capacity = capacity;
     return true;
+}
+
+/* Filling a gigabyte takes longer in faults on small pages than in copying. */
+void buffer_expect(Buffer *buffer, size_t size) {
+    char *bytes =
+        size > size_max(buffer->capacity, 2 * HUGE_PAGE) ? realloc(buffer->bytes, size) : NULL;
+    if (!bytes)
+        return;
+    buffer->bytes = bytes;
+    buffer->capacity = size;
+#ifdef MADV_HUGEPAGE
+    size_t before = HUGE_PAGE - (uintptr_t)bytes % HUGE_PAGE;
+    madvise(bytes + before, (size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
 }
 
 void buffer_free(Buffer *buffer) {

@@ -12,6 +12,8 @@ typedef struct {
 } Buffer;
 
 bool buffer_grow(Buffer *buffer, size_t extra);
+/* A hint that the buffer will reach about this size. */
+void buffer_expect(Buffer *buffer, size_t size);
 void buffer_free(Buffer *buffer);
 
 /* Space for `extra` bytes at the end, which `size` does not yet count; NULL without memory. */

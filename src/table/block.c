@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "table/capacity.h"
 #include "table/category.h"
+#include "table/plain_number.h"
 
 #include <math.h>
 
@@ -38,7 +39,7 @@ typedef struct {
     const Reader *reader;
     bool known_only;
     Cursor cursor;
-    /* For each column: the mark for numeral_scan, 0 for whole numbers only, or AS_WORDS. */
+    /* For each column: the mark for plain_number, 0 for whole numbers only, or AS_WORDS. */
     const char *marks;
     Row row;
     size_t empty_cells;
@@ -75,9 +76,8 @@ static double read_text(Parser *parser, size_t column, Cell cell, Text text) {
     Block *block = parser->block;
     char mark = parser->marks[column];
     double value = NAN;
-    if (!text.length ||
-        (mark != AS_WORDS && !cell.escaped &&
-         numeral_scan(text.start, parser->cursor.end, mark, &value) == text_end(text)))
+    if (!text.length || (mark != AS_WORDS && !cell.escaped &&
+                         any_plain_number(text.start, block->text, mark, &value) == text_end(text)))
         return value;
     parser->row.plain &= !needs_guard(text);
     if (parser->known_only && !parser->reader->plans[column].known)
@@ -103,12 +103,12 @@ static bool parse_cell(Parser *parser, size_t column, CellEnd *end) {
 static size_t parse_numbers(Parser *parser, size_t column, CellEnd *end) {
     const Dialect dialect = parser->cursor.dialect;
     const size_t capacity = parser->block->capacity;
+    const Text text = parser->block->text;
     const char *marks = parser->marks;
     double *cells = block_column(parser->block, 0) + parser->block->rows;
     const char *at = parser->cursor.at;
     for (; *end == CELL_MORE && column < dialect.width && marks[column] != AS_WORDS; column++) {
-        const char *stop =
-            numeral_scan(at, parser->cursor.end, marks[column], &cells[column * capacity]);
+        const char *stop = plain_number(at, text, marks[column], &cells[column * capacity]);
         if (!stop || (*stop != dialect.separator && !is_line_end(*stop)))
             break;
         if (*stop == dialect.separator && dialect.separator != ' ') {

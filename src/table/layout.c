@@ -2,9 +2,11 @@
 #include "table/layout.h"
 
 #include "base/arithmetic.h"
+#include "base/number.h"
 #include "base/options.h"
 #include "table/capacity.h"
 #include "table/header.h"
+#include "table/plain_number.h"
 
 #include <math.h>
 
@@ -192,7 +194,7 @@ static void take_units(Table *table, const Record *units) {
 }
 
 static bool is_like_label(Text text) {
-    enum { EXACT_DIGITS = 15 };
+
     size_t digits = 0;
     while (digits < text.length && is_digit(text.start[digits]))
         digits++;

@@ -14,6 +14,7 @@ sources += files(
   'matcher.c',
   'missing.c',
   'numeral.c',
+  'plain_number.c',
   'read.c',
   'reader.c',
   'records.c',

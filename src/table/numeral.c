@@ -1,6 +1,8 @@
 /* Numbers as people write them, respelled for number_scan. */
 #include "table/numeral.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 enum { LONGEST_NUMERAL = 400 }; /* 1e308 written out has 309 digits */

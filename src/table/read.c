@@ -56,6 +56,9 @@ static bool append(void *context, size_t worker, netling_error *error) {
         const double *cells = block_column(block, column);
         renumber_words(block, column, &gathered->words, &table->arena);
         gathered->range = range_join(gathered->range, range_of(cells, block->rows));
+        if (!table->rows && block->fraction > 0)
+            buffer_expect(&table->cells[column],
+                          (size_t)(1.1 * (double)block->rows / block->fraction) * sizeof *cells);
         buffer_add(&table->cells[column], cells, block->rows * sizeof *cells);
         if (!buffer_ok(&table->cells[column], error))
             return false;

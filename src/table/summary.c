@@ -158,11 +158,13 @@ static void hash_rows(const TableSummary *all, Span rows, uint64_t *hashes) {
         if (all->columns[column].worth == COLUMN_IDENTIFIER)
             continue;
         for (size_t i = 0; i < rows.count; i++) {
-            double value = value_at(&values, rows.first + i) + 0.0; /* -0 becomes 0 */
-            uint64_t bits = isnan(value) ? 1 : bits_of(value);
-            hashes[i] = scramble(hashes[i] + bits);
+            uint64_t bits = bits_of(value_at(&values, rows.first + i) + 0.0); /* -0 becomes 0 */
+            uint64_t mixed = (hashes[i] ^ bits) * 0x9e3779b97f4a7c15U;
+            hashes[i] = mixed ^ mixed >> 29;
         }
     }
+    for (size_t i = 0; i < rows.count; i++)
+        hashes[i] = scramble(hashes[i]);
 }
 
 /* Equal rows have equal hashes, so in a large table the rows with a few of the hashes are a fair
