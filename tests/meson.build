@@ -1,3 +1,20 @@
+kernel_test = executable(
+  'test_kernel',
+  'c/test_kernel.c',
+  'c/kernel/column.c',
+  'c/kernel/layers.c',
+  'c/kernel/normal.c',
+  'c/kernel/tiles.c',
+  'c/kernel/trial.c',
+  'c/kernel/update.c',
+  kernel_sources,
+  include_directories: private_headers,
+  link_with: kernel_sets,
+  dependencies: libm,
+  build_by_default: false,
+)
+test('kernel', kernel_test, protocol: 'tap', timeout: 600)
+
 # Each NAME is a cmocka program, c/test_NAME.c, that may use the library's private headers.
 cmocka_tests = [
   'api',
