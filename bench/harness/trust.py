@@ -10,6 +10,7 @@ from harness.tables import Dataset
 COVERAGE = "covered by 90% intervals, %"
 CHEAPEST = "covered in the lowest predicted fifth, %"
 DEAREST = "covered in the highest predicted fifth, %"
+REPORTED_ERROR = "reported error"
 REPORTED = "reported over test error"
 ORDINARY = "ordinary rows flagged, %"
 MOVED = "moved rows flagged, %"
@@ -33,7 +34,7 @@ def trust_figures(model: Model, train: Dataset, test: Dataset) -> dict[str, floa
     """Each figure that the model has the outputs for."""
     predictions, control = model.predict(test.inputs), model.describe()["control"]
     reported = control["rmse"] if train.task == "regression" else math.sqrt(control["brier"])
-    figures = {REPORTED: reported / test.error(predictions)}
+    figures = {REPORTED_ERROR: reported}
     if f"{test.target}_lo" in predictions:
         low, middle, high = (predictions[f"{test.target}_{end}"] for end in ("lo", "pred", "hi"))
         covered = 100 * ((low <= test.y) & (test.y <= high))[np.argsort(middle)]

@@ -70,6 +70,8 @@ def _measure(table: Dataset, contenders: list[str], predicted_rows: int) -> Resu
             for measure, value in _split_figures(contender, train, test, many).items():
                 by_split[measure].append(value)
         means = figures[contender] = {name: fmean(values) for name, values in by_split.items()}
+        if trust.REPORTED_ERROR in means:  # a ratio of means, since one split's error can be 0
+            means[trust.REPORTED] = means[trust.REPORTED_ERROR] / means[ERROR]
         progress(f"{table.name}: {contender} {means[ERROR]:.4g} in {figure(means[FIT])} s")
     return Result(table, figures)
 
