@@ -18,7 +18,11 @@ test('kernel', kernel_test, protocol: 'tap', timeout: 600)
 # Each NAME is a cmocka program, c/test_NAME.c, that may use the library's private headers.
 cmocka_tests = [
   'api',
+  'curvature',
   'options',
+  'pass',
+  'pool',
+  'train',
 ]
 
 if get_option('only_kernels')

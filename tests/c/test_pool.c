@@ -1,0 +1,81 @@
+/* The thread pool's promises. The counts here are not atomic, so that the thread sanitizer sees
+ * any lapse in the order between a job, its tasks and the next job. */
+#include "base/pool.h"
+
+#include "testing.h"
+
+#include <sched.h>
+#include <time.h>
+
+enum { THREADS = 4, MOST_TASKS = 23, JOBS = 2000 };
+
+typedef struct {
+    size_t job;
+    size_t sums[MOST_TASKS];
+    size_t done_by[THREADS];
+} Ledger;
+
+static void enter(void *context, size_t index, size_t worker) {
+    Ledger *ledger = context;
+    ledger->sums[index] += ledger->job;
+    ledger->done_by[worker]++;
+}
+
+static void check_jobs(Pool *pool) {
+    Ledger ledger = {0};
+    size_t expected[MOST_TASKS] = {0}, tasks = 0;
+    for (ledger.job = 1; ledger.job <= JOBS; ledger.job++) {
+        const size_t count = ledger.job % (MOST_TASKS + 1);
+        pool_run(pool, count, enter, &ledger);
+        for (size_t index = 0; index < count; index++, tasks++)
+            expected[index] += ledger.job;
+        assert_memory_equal(ledger.sums, expected, sizeof expected);
+    }
+    for (size_t worker = 0; worker < pool_size(pool); worker++)
+        tasks -= ledger.done_by[worker];
+    assert_int_equal(tasks, 0);
+    pool_free(pool);
+}
+
+static void each_task_runs_once_and_on_a_worker_of_its_own(void **state) {
+    (void)state;
+    for (size_t threads = 1; threads <= THREADS; threads++)
+        check_jobs(pool_new(threads, NULL));
+}
+
+typedef struct {
+    atomic_size_t arrived;
+    pthread_t threads[THREADS];
+} Meeting;
+
+/* No task can end until all have begun. */
+static void meet(void *context, size_t index, size_t worker) {
+    (void)index;
+    Meeting *meeting = context;
+    meeting->threads[worker] = pthread_self();
+    meeting->arrived++;
+    while (meeting->arrived < THREADS)
+        sched_yield();
+}
+
+static void all_workers_run_at_once_even_after_sleeping(void **state) {
+    (void)state;
+    Pool *pool = pool_new(THREADS, NULL);
+    for (size_t job = 0; job < 3; job++) {
+        Meeting meeting = {0};
+        pool_run(pool, THREADS, meet, &meeting);
+        for (size_t worker = 0; worker < THREADS; worker++)
+            assert_int_equal(pthread_equal(meeting.threads[worker], pthread_self()) != 0,
+                             worker == 0);
+        nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL);
+    }
+    pool_free(pool);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_task_runs_once_and_on_a_worker_of_its_own),
+        cmocka_unit_test(all_workers_run_at_once_even_after_sleeping),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
