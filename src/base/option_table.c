@@ -70,6 +70,8 @@ static const netling_option TABLE[OPTION_COUNT] = {
                          "the share of the last step that adam or sgd repeats", 0, 0.9999},
     [OPTION_DECAY] = {"decay", NETLING_NUMBER, "D", "0", BY_HAND,
                       "how strongly weights are drawn to zero", 0, 1e6},
+    [OPTION_FLAT_SPOT] = {"flat-spot", NETLING_NUMBER, "S", "0", BY_HAND,
+                          "added to the slope of sigmoid units, so that none gets stuck", 0, 1},
     [OPTION_NO_SHUFFLE] = {"no-shuffle", NETLING_FLAG, NULL, "no", BY_HAND,
                            "present the rows in the table's order", NO_RANGE},
     [OPTION_RESTARTS] = {"restarts", NETLING_INTEGER, "N", "1", BY_HAND,

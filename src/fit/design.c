@@ -12,7 +12,8 @@ enum {
     MOST_WEIGHTS_FOR_LM = 800, /* past this, Adam gets further in the same time */
     USUAL_LM_WEIGHTS = 300,
 };
-static const double SGD_RATE = 0.01, ADAM_RATE = 0.1; /* Adam's is over the root of the fan-in */
+static const double STEADY_RATE = 0.01;
+static const double PEAK_RATE = 0.1; /* of Adam's schedule, over the root of the fan-in */
 
 static size_t rule_of_thumb(const Fit *fit) {
     size_t ends = fit->model->encoding.dense_count + model_output_units(fit->model);
@@ -37,20 +38,31 @@ static bool read_hidden(const char *text, size_t *sizes, size_t *count, netling_
     return true;
 }
 
-static bool asks_for_batches(const netling_options *options) {
-    return option_given(options, OPTION_BATCH) || option_given(options, OPTION_RATE) ||
-           option_given(options, OPTION_MOMENTUM) || option_given(options, OPTION_NO_SHUFFLE);
+/* The first option given that only adam and sgd take, or NULL. */
+static const char *batch_option(const netling_options *options) {
+    static const OptionId IDS[] = {OPTION_BATCH, OPTION_RATE, OPTION_MOMENTUM, OPTION_FLAT_SPOT,
+                                   OPTION_NO_SHUFFLE};
+    for (size_t index = 0; index < COUNT_OF(IDS); index++) {
+        if (option_given(options, IDS[index]))
+            return netling_option_at(IDS[index])->name;
+    }
+    return NULL;
 }
 
-static bool choose_hidden(const Fit *fit, const Solver *solver, size_t *sizes, size_t *count,
-                          netling_error *error) {
+static const Solver *solver_given(const netling_options *options) {
+    return option_given(options, OPTION_SOLVER) ? solver_named(option_text(options, OPTION_SOLVER))
+                                                : NULL;
+}
+
+static bool choose_hidden(const Fit *fit, size_t *sizes, size_t *count, netling_error *error) {
+    const Solver *solver = solver_given(fit->options);
     const char *given = option_text(fit->options, OPTION_HIDDEN);
     if (given ? strcmp(given, "rule") == 0 : option_given(fit->options, OPTION_RULE_FACTOR)) {
         sizes[(*count)++] = rule_of_thumb(fit);
         watch_note(fit->watch, "The rule of thumb gives %zu hidden units.", sizes[1]);
     } else if (given) {
         return read_hidden(given, sizes, count, error);
-    } else if (solver ? solver->in_batches : asks_for_batches(fit->options)) {
+    } else if (solver ? solver->in_batches : batch_option(fit->options) != NULL) {
         sizes[(*count)++] = size_clamp(round_up(rule_of_thumb(fit), 8), 8, 64);
     } else {
         size_t affordable = USUAL_LM_WEIGHTS / (sizes[0] + model_output_units(fit->model) + 1);
@@ -66,19 +78,28 @@ static Activation activation_of(const netling_options *options, OptionId id) {
     return activation;
 }
 
-/* LM needs smooth units, and a matrix with a cell for each pair of weights. */
-static const Solver *choose_solver(const Fit *fit, const Net *net) {
-    bool suits_lm = !asks_for_batches(fit->options) && net->weight_count <= MOST_WEIGHTS_FOR_LM &&
-                    !option_is(fit->options, OPTION_ACTIVATION, "relu");
-    watch_note(fit->watch, "Chose %s for this network of %zu weights; --solver names another.",
-               suits_lm ? "Levenberg-Marquardt (lm)" : "Adam (adam)", net->weight_count);
-    return suits_lm ? &SOLVER_LM : &SOLVER_ADAM;
+/* LM needs smooth units, exact gradients, and a matrix with a cell for each pair of weights. */
+static bool suits_lm(const Net *net) {
+    for (size_t step = 0; step < net->order_count; step++) {
+        if (net->layers[net->order[step]].activation == ACTIVATION_RELU)
+            return false;
+    }
+    return !net->recurrent && net->weight_count <= MOST_WEIGHTS_FOR_LM;
+}
+
+const Solver *choose_solver(const netling_options *options, const Net *net, Watch *watch) {
+    if (solver_given(options))
+        return solver_given(options);
+    bool lm = !batch_option(options) && suits_lm(net);
+    watch_note(watch, "Chose %s for this network of %zu weights; --solver names another.",
+               lm ? "Levenberg-Marquardt (lm)" : "Adam (adam)", net->weight_count);
+    return lm ? &SOLVER_LM : &SOLVER_ADAM;
 }
 
 void plan_from_options(const netling_options *options, const Solver *solver, size_t rows,
-                       Plan *plan) {
-    const bool adam = solver == &SOLVER_ADAM;
-    const bool scheduled = adam && !option_given(options, OPTION_RATE);
+                       bool open_ended, Plan *plan) {
+    const bool scheduled =
+        solver == &SOLVER_ADAM && !open_ended && !option_given(options, OPTION_RATE);
     /* A larger table needs more rows seen, but fewer passes. */
     size_t epochs = solver->in_batches
                         ? size_clamp((size_t)(3000 * pow((double)rows, -0.45)), 10, solver->epochs)
@@ -95,7 +116,7 @@ void plan_from_options(const netling_options *options, const Solver *solver, siz
                                           rows < 4000    ? 32
                                           : rows < 40000 ? 128
                                                          : 256),
-        .rate = option_number_or(options, OPTION_RATE, adam ? ADAM_RATE : SGD_RATE),
+        .rate = option_number_or(options, OPTION_RATE, scheduled ? PEAK_RATE : STEADY_RATE),
         .momentum = option_number(options, OPTION_MOMENTUM),
         .scheduled = scheduled,
         .in_order = option_flag(options, OPTION_NO_SHUFFLE),
@@ -110,31 +131,29 @@ void plan_from_options(const netling_options *options, const Solver *solver, siz
 
 bool check_solver_options(const netling_options *options, const Solver *solver,
                           netling_error *error) {
-    return solver->in_batches || !asks_for_batches(options) ||
+    return solver->in_batches || !batch_option(options) ||
            fail(error, NETLING_BAD_OPTION,
-                "--batch, --rate, --momentum and --no-shuffle are for adam and sgd; %s uses all "
-                "rows for each step and sets its own step size",
-                solver->name);
+                "--%s is for adam and sgd; %s uses all rows for each step and sets its own step "
+                "size",
+                batch_option(options), solver->name);
 }
 
 bool design_network(const Fit *fit, Net *net, Plan *plan, netling_error *error) {
     const netling_options *options = fit->options;
     Model *model = fit->model;
-    const Solver *solver = option_given(options, OPTION_SOLVER)
-                               ? solver_named(option_text(options, OPTION_SOLVER))
-                               : NULL;
     size_t sizes[MOST_HIDDEN_LAYERS + 3] = {model->encoding.dense_count};
     size_t count = 1;
-    if (!choose_hidden(fit, solver, sizes, &count, error))
+    if (!choose_hidden(fit, sizes, &count, error))
         return false;
     sizes[count++] = model_output_units(model);
     if (!net_chain(net, sizes, count, activation_of(options, OPTION_ACTIVATION),
                    activation_of(options, OPTION_OUTPUT), &model->arena, error) ||
         !net_finish(net, &model->arena, error))
         return false;
-    solver = solver ? solver : choose_solver(fit, net);
+    net->flat_spot = (float)option_number(options, OPTION_FLAT_SPOT);
+    const Solver *solver = choose_solver(options, net, fit->watch);
     const size_t rows = fit->folds[0].training.count;
-    plan_from_options(options, solver, rows, plan);
+    plan_from_options(options, solver, rows, false, plan);
     /* With a handful of rows and nothing to stop it, a net would bend wildly between them. */
     if (!fit->by_hand)
         plan->decay = 1e-3;

@@ -5,8 +5,11 @@
 
 /* design.c */
 bool design_network(const Fit *fit, Net *net, Plan *plan, netling_error *error);
+/* The one that the options name, else one that suits the net. */
+const Solver *choose_solver(const netling_options *options, const Net *net, Watch *watch);
+/* Training that is `open_ended` may be carried on later, so its rate follows no schedule. */
 void plan_from_options(const netling_options *options, const Solver *solver, size_t rows,
-                       Plan *plan);
+                       bool open_ended, Plan *plan);
 bool check_solver_options(const netling_options *options, const Solver *solver,
                           netling_error *error);
 

@@ -22,6 +22,7 @@ typedef struct {
     LayerRole role;
     Activation activation;
     size_t source; /* of a context layer */
+    bool frozen;   /* its biases */
 
     /* Set by net_finish. Input layers lie together, first, and so do output layers, last. */
     size_t unit, bias;
@@ -39,6 +40,7 @@ typedef struct {
     Lookup *lookups;
     size_t layer_count, connection_count, lookup_count;
     size_t lookup_layer; /* the hidden layer that the lookups feed */
+    float flat_spot;     /* added to the slope of each sigmoid unit (Fahlman 1988) */
 
     /* Set by net_finish. */
     size_t *order; /* the layers that compute, each after all that feed it */

@@ -104,6 +104,10 @@ static void forward_layer(Pass *pass, const Net *net, const float *weights, size
         kernels->activate(layer->activation, values,
                           pass->slopes ? lines_of(pass, pass->slopes, layer) : NULL,
                           layer->size * pass->stride);
+    if (net->flat_spot > 0 && pass->slopes && layer->activation == ACTIVATION_SIGMOID) {
+        for (size_t at = 0; at < layer->size * pass->stride; at++)
+            lines_of(pass, pass->slopes, layer)[at] += net->flat_spot;
+    }
 }
 
 float *pass_forward(Pass *pass, const Net *net, const float *weights) {
@@ -199,8 +203,9 @@ static void connection_gradient(Pass *pass, const Layer *from, const Layer *to, 
 void pass_gradient(Pass *pass, const Net *net, float *gradient, bool add) {
     for (size_t step = 0; step < net->order_count; step++) {
         const Layer *layer = &net->layers[net->order[step]];
-        pass->kernels->dots(lines_of(pass, pass->deltas, layer), layer->size, NULL, pass->stride,
-                            gradient + layer->bias, 1, add);
+        if (!layer->frozen)
+            pass->kernels->dots(lines_of(pass, pass->deltas, layer), layer->size, NULL,
+                                pass->stride, gradient + layer->bias, 1, add);
     }
     for (size_t index = 0; index < net->connection_count; index++) {
         const Connection *connection = &net->connections[index];
@@ -223,8 +228,11 @@ void pass_jacobian(const Pass *pass, const Net *net, float *lines) {
     const size_t stride = pass->stride;
     for (size_t step = 0; step < net->order_count; step++) {
         const Layer *layer = &net->layers[net->order[step]];
-        memcpy(lines + layer->bias * stride, lines_of(pass, pass->deltas, layer),
-               layer->size * stride * sizeof *lines);
+        const size_t bytes = layer->size * stride * sizeof *lines;
+        if (layer->frozen)
+            memset(lines + layer->bias * stride, 0, bytes);
+        else
+            memcpy(lines + layer->bias * stride, lines_of(pass, pass->deltas, layer), bytes);
     }
     for (size_t index = 0; index < net->connection_count; index++) {
         const Connection *connection = &net->connections[index];

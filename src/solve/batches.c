@@ -7,11 +7,24 @@
 static const double WARM_UP = 0.05;      /* of a schedule */
 static const double ADAM_MEMORY = 0.999; /* as published */
 static const double SCHEDULED_MEMORY = 0.98;
-enum { PRODUCTS_BETWEEN_POLLS = 1 << 24, AVERAGES_PER_EPOCH = 8 };
+enum { MOST_WARM_UP_STEPS = 2000, PRODUCTS_BETWEEN_POLLS = 1 << 24, AVERAGES_PER_EPOCH = 8 };
+
+/* The biases of neighbouring layers share a block. Returns the next block to fill. */
+static Block *list_biases(Block *block, const Net *net) {
+    size_t end = SIZE_MAX;
+    for (const Layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
+        if (!layer_computes(layer) || layer->frozen)
+            continue;
+        if (layer->bias != end)
+            *block++ = (Block){.span = {layer->bias, 0}, .fan_in = (float)net->widest};
+        block[-1].span.count += layer->size;
+        end = layer->bias + layer->size;
+    }
+    return block;
+}
 
 static void list_blocks(Batches *batches, const Net *net) {
-    Block *block = batches->blocks;
-    *block++ = (Block){.span = {0, net->bias_count}, .fan_in = (float)net->widest};
+    Block *block = list_biases(batches->blocks, net);
     for (size_t index = 0; index < net->connection_count; index++) {
         const Connection *connection = &net->connections[index];
         if (!connection->frozen)
@@ -34,8 +47,8 @@ Batches *batches_start(Trainer *trainer, netling_error *error) {
     const Net *net = trainer->objective.net;
     const Plan *plan = &trainer->plan;
     Batches *batches = trainer->state = ARENA_NEW(&trainer->arena, Batches, 1);
-    Block *blocks =
-        ARENA_NEW(&trainer->arena, Block, 1 + net->connection_count + net->lookup_count);
+    Block *blocks = ARENA_NEW(&trainer->arena, Block,
+                              net->order_count + net->connection_count + net->lookup_count);
     uint32_t *order = ARENA_NEW(&trainer->arena, uint32_t, trainer->rows.count);
     if (!arena_ok(&trainer->arena, error))
         return NULL;
@@ -113,9 +126,12 @@ static void move_part(void *context, size_t part, size_t worker) {
 /* Under a time limit, the schedule follows the clock whenever that is further along. */
 static double scheduled_rate(const Batches *batches, double time_spent) {
     const Plan *plan = &batches->trainer->plan;
-    double done = ((double)batches->step - 0.5) / (double)(plan->epochs * batches->epoch_batches);
+    double steps = (double)batches->step - 0.5;
+    double done = steps / (double)(plan->epochs * batches->epoch_batches);
     done = done > time_spent ? done : time_spent;
-    return plan->rate * (done < WARM_UP ? done / WARM_UP : (1 - done) / (1 - WARM_UP));
+    if (done >= WARM_UP)
+        return plan->rate * (1 - done) / (1 - WARM_UP);
+    return plan->rate * fmin(fmax(done / WARM_UP, steps / MOST_WARM_UP_STEPS), 1);
 }
 
 static void average_weights(const Batches *batches, size_t batches_between) {

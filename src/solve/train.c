@@ -67,8 +67,11 @@ double trainer_slope(Trainer *trainer, const float *weights, double penalty, Err
 
 static float *mark_movable(const Net *net, Arena *arena) {
     float *movable = ARENA_NEW(arena, float, net->weight_count);
-    for (size_t index = 0; movable && index < net->bias_count; index++)
-        movable[index] = 1;
+    for (size_t step = 0; movable && step < net->order_count; step++) {
+        const Layer *layer = &net->layers[net->order[step]];
+        for (size_t unit = 0; unit < layer->size; unit++)
+            movable[layer->bias + unit] = !layer->frozen;
+    }
     for (size_t index = 0; movable && index < net->connection_count; index++) {
         const Connection *connection = &net->connections[index];
         for (size_t weight = 0; weight < connection_size(net, connection); weight++)

@@ -10,8 +10,8 @@
 enum { MOST_TEST_LAYERS = 8, MOST_TEST_UNITS = 160, TEST_LOOKUPS = 2 };
 
 /* A letter for each layer: input, hidden, output, context, or a hidden one with lookup tables.
- * Links name layers by position: 0>1 connects, 0=1 is frozen, and in 0~1 the second copies the
- * first. With no links, they are drawn at random. */
+ * Links name layers by position: 0>1 connects, 0=1 is frozen, 0#1 freezes the second's biases too,
+ * and in 0~1 the second copies the first. With no links, they are drawn at random. */
 typedef struct {
     const char *layers, *links;
 } Shape;
@@ -26,6 +26,7 @@ static const Shape SHAPES[] = {
     {"ihoo", "0>1 1>2 1>3 0>3"},
     {"iohoi", "0>1 1>2 2>3 4>3"}, /* an output that feeds on */
     {"ihho", "0=1 1>2 2=3 0>3"},
+    {"ihhho", "0>1 1#2 2>3 3>4"},
     {"icho", "0>2 1>2 2>3 2~1"},          /* Elman's */
     {"ihocc", "0>1 1>2 3>1 4>1 2~3 0~4"}, /* Jordan's, and a delayed input */
     {"ilho", "0>1 1>2 2>3"},
@@ -90,7 +91,8 @@ static inline void add_links(Net *net, const char *links) {
             net->layers[to].size = net->layers[from].size;
         } else {
             net->connections[net->connection_count++] =
-                (Connection){.from = from, .to = to, .frozen = links[at + 1] == '='};
+                (Connection){.from = from, .to = to, .frozen = links[at + 1] != '>'};
+            net->layers[to].frozen |= links[at + 1] == '#';
         }
     }
 }
@@ -220,6 +222,10 @@ static inline double loss_slope(const Problem *problem, size_t row, double *caus
 }
 
 static inline bool is_frozen(const Net *net, size_t weight) {
+    for (const Layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
+        if (layer->frozen && weight - layer->bias < layer->size)
+            return true;
+    }
     for (size_t link = 0; link < net->connection_count; link++) {
         const Connection *connection = &net->connections[link];
         if (weight - connection->offset < connection_size(net, connection))
