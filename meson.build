@@ -55,6 +55,7 @@ subdir('src/net')
 subdir('src/solve')
 subdir('src/model')
 subdir('src/fit')
+subdir('src/hand')
 subdir('src/explore')
 
 # The whole library with its private names in reach, for the tests and the two public forms.
@@ -67,7 +68,7 @@ internals = static_library(
   gnu_symbol_visibility: 'inlineshidden',
 )
 
-shared_library(
+library = shared_library(
   'netling',
   link_whole: internals,
   dependencies: dependencies,

@@ -161,6 +161,74 @@ bool netling_curve(const netling_model *model, const char *input, const char *se
 char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
                          const netling_options *options, netling_error *error);
 
+/* ---- Networks built by hand (docs/by-hand.md) ---- */
+
+typedef struct netling_net netling_net;
+
+/* A layer with neither `from` nor `copies` is an input layer. A row of inputs, outputs or targets
+ * holds the units of each such layer in turn. Nothing is scaled. */
+typedef struct {
+    const char *name;
+    size_t size;
+    const char *from;       /* the layers that feed it, with commas between */
+    const char *activation; /* linear, tanh, sigmoid, relu or silu; else tanh, or linear outputs */
+    const char *copies;     /* makes it a context: it holds what that layer held a row earlier */
+    bool output;            /* even if it feeds others; a layer that feeds none is one anyway */
+} netling_layer;
+
+/* With random weights from the option `seed`. */
+netling_net *netling_net_new(const netling_layer *layers, size_t count,
+                             const netling_options *options, netling_error *error);
+/* With its activation and `output` filled in; NULL past the last. */
+const netling_layer *netling_net_layer(const netling_net *net, size_t index);
+bool netling_net_save(const netling_net *net, const char *path, netling_error *error);
+netling_net *netling_net_load(const char *path, netling_error *error);
+void netling_net_free(netling_net *net);
+
+/* The net's own arrays, to read or write between calls for as long as it lives. Weights have a row
+ * for each unit of `to`. Here and in freezing, a NULL `from` means the biases of `to`. */
+float *netling_net_weights(netling_net *net, const char *from, const char *to,
+                           netling_error *error);
+float *netling_net_activations(netling_net *net, const char *layer, netling_error *error);
+bool netling_net_freeze(netling_net *net, const char *from, const char *to, bool frozen,
+                        netling_error *error);
+
+/* Runs rows in order, moving the context on after each, and leaves the last one's activations.
+ * `outputs` may be NULL. */
+void netling_net_run(netling_net *net, const double *inputs, size_t rows, double *outputs);
+/* Recomputes the activations that depend on the layer `from`, or all if that is NULL. */
+bool netling_net_propagate(netling_net *net, const char *from, netling_error *error);
+/* Starts a new sequence: every context unit becomes 0.5. */
+void netling_net_forget(netling_net *net);
+/* For one row, the derivative of each output by each input: a row of `slopes` for each output. */
+void netling_net_slopes(netling_net *net, const double *inputs, double *slopes);
+
+typedef struct {
+    const double *inputs, *targets; /* row-major */
+    size_t rows;
+    size_t sequence_length; /* the context starts afresh every so many rows; 0 for never */
+} netling_patterns;
+
+typedef struct {
+    size_t epochs;                     /* in this call */
+    double train_error, control_error; /* RMSE; NaN without control rows */
+    const char *stopped;               /* why, as in a model's description */
+} netling_outcome;
+
+/* Lowers the squared error for up to `epochs` more epochs. The solver carries on from the last
+ * call, so that many short calls equal one long one. `outcome` may be NULL. */
+bool netling_net_train(netling_net *net, const netling_patterns *patterns,
+                       const netling_options *options, netling_outcome *outcome,
+                       netling_error *error);
+/* Runs the patterns as netling_net_run does, then changes the weights once, by default with sgd. */
+bool netling_net_step(netling_net *net, const netling_patterns *patterns,
+                      const netling_options *options, double *outputs, netling_error *error);
+
+/* A model with a copy of the net, which must have no context. The table holds the inputs and then
+ * the targets, and gives the model its names, errors, intervals and outside flag. */
+netling_model *netling_net_model(const netling_net *net, const netling_table *table,
+                                 const netling_options *options, netling_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -19,6 +19,7 @@ test('kernel', kernel_test, protocol: 'tap', timeout: 600)
 cmocka_tests = [
   'api',
   'curvature',
+  'hand',
   'options',
   'pass',
   'pool',

@@ -69,6 +69,9 @@ void print_training(FILE *stream, const json_t *model) {
     const json_t *networks = json_object_get(model, "networks");
     if (member_is(model, "method", "ensemble"))
         print_ensemble(stream, model, networks);
+    else if (member_is(model, "method", "hand"))
+        print_line(stream, "One network, built by hand, of %s.",
+                   counted(number_in(json_array_get(networks, 0), "weights"), "weight").text);
     else
         print_one_network(stream, model, json_array_get(networks, 0));
 }

@@ -71,13 +71,6 @@ static bool choose_hidden(const Fit *fit, size_t *sizes, size_t *count, netling_
     return true;
 }
 
-static Activation activation_of(const netling_options *options, OptionId id) {
-    Activation activation = 0;
-    while (!option_is(options, id, ACTIVATION_NAMES[activation]))
-        activation++;
-    return activation;
-}
-
 /* LM needs smooth units, exact gradients, and a matrix with a cell for each pair of weights. */
 static bool suits_lm(const Net *net) {
     for (size_t step = 0; step < net->order_count; step++) {
@@ -146,8 +139,8 @@ bool design_network(const Fit *fit, Net *net, Plan *plan, netling_error *error) 
     if (!choose_hidden(fit, sizes, &count, error))
         return false;
     sizes[count++] = model_output_units(model);
-    if (!net_chain(net, sizes, count, activation_of(options, OPTION_ACTIVATION),
-                   activation_of(options, OPTION_OUTPUT), &model->arena, error) ||
+    if (!net_chain(net, sizes, count, activation_named(option_text(options, OPTION_ACTIVATION)),
+                   activation_named(option_text(options, OPTION_OUTPUT)), &model->arena, error) ||
         !net_finish(net, &model->arena, error))
         return false;
     net->flat_spot = (float)option_number(options, OPTION_FLAT_SPOT);

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_due(const Run *run, OptionId every, size_t epoch) {
-    return option_given(run->fit->options, every) &&
-           epoch % option_size(run->fit->options, every) == 0;
+static bool is_due(const netling_options *options, OptionId every, size_t epoch) {
+    const size_t period = option_size(options, every);
+    return period && epoch % period == 0;
 }
 
 static bool keeps_history(const Run *run) {
@@ -66,15 +66,21 @@ static bool save_snapshot(const Run *run, const Trainer *trainer, netling_error 
     return ok;
 }
 
-bool journal_epoch(void *context, const Trainer *trainer, netling_error *error) {
-    Run *run = context;
+netling_progress tell_epoch(const Trainer *trainer, const netling_options *options) {
     const size_t epoch = (size_t)trainer->tally->epoch;
     netling_progress progress = {.fraction = trainer_fraction(trainer, 0),
                                  .epoch = epoch,
                                  .train_error = errors_shown(trainer, trainer->errors),
                                  .control_error = errors_shown(trainer, trainer->control_errors),
-                                 .requested = is_due(run, OPTION_REPORT_EVERY, epoch)};
-    watch_update(run->fit->watch, progress);
+                                 .requested = is_due(options, OPTION_REPORT_EVERY, epoch)};
+    watch_update(trainer->objective.watch, progress);
+    return progress;
+}
+
+bool journal_epoch(void *context, const Trainer *trainer, netling_error *error) {
+    Run *run = context;
+    const netling_progress progress = tell_epoch(trainer, run->fit->options);
+    const size_t epoch = progress.epoch;
     if (!keeps_history(run))
         return true;
     if (!grow_history(run, epoch, error))
@@ -83,7 +89,7 @@ bool journal_epoch(void *context, const Trainer *trainer, netling_error *error) 
     run->history[2 * epoch - 1] = progress.control_error;
     /* After any other stop, carrying on would not give what the first run gave. */
     bool resumable = trainer->stop == STOP_NOT_YET || trainer->stop == STOP_EPOCHS;
-    return !resumable || !is_due(run, OPTION_SNAPSHOT_EVERY, epoch) ||
+    return !resumable || !is_due(run->fit->options, OPTION_SNAPSHOT_EVERY, epoch) ||
            save_snapshot(run, trainer, error);
 }
 

@@ -34,7 +34,9 @@ typedef struct {
 /* network.c: makes `member` the model's only one, and starts its report. */
 void adopt_run(Model *model, Member *member, const Run *run, const Solver *solver);
 
-/* journal.c: a Plan's after_epoch for a Run. It reports, keeps the history and saves snapshots. */
+/* journal.c: tells the watcher how the last epoch went. */
+netling_progress tell_epoch(const Trainer *trainer, const netling_options *options);
+/* A Plan's after_epoch for a Run. It reports, keeps the history and saves snapshots. */
 bool journal_epoch(void *run, const Trainer *trainer, netling_error *error);
 bool journal_resume(Run *run, Trainer *trainer, netling_error *error);
 bool journal_write_history(const Run *run, const char *path, netling_error *error);

@@ -219,7 +219,9 @@ Model *model_load(Archive *archive, const char *path, netling_error *error) {
     bool ok = model && load_parts(model, description, archive);
     if (model && !ok && arena_ok(&model->arena, error))
         fail_at(error, NETLING_BAD_DATA, (Place){.file = path},
-                "the model is damaged: its parts do not fit together; fit it again");
+                json_object_get(description, "net")
+                    ? "this is a network built by hand; netling_net_model makes a model of it"
+                    : "the model is damaged: its parts do not fit together; fit it again");
     json_decref(description);
     if (ok && model_finish(model, error))
         return model;

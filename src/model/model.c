@@ -7,15 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-Model *model_new(netling_error *error) {
+const Kernels *kernels_or_fail(netling_error *error) {
     const Kernels *kernels = kernels_chosen();
-    if (!kernels) {
+    if (!kernels)
         fail(error, NETLING_BAD_OPTION,
              "NETLING_ISA names kernels that this CPU cannot run; unset it, or set it to %s or "
              "generic",
              kernels_available(0)->name);
+    return kernels;
+}
+
+Model *model_new(netling_error *error) {
+    const Kernels *kernels = kernels_or_fail(error);
+    if (!kernels)
         return NULL;
-    }
     Model *model = calloc(1, sizeof *model);
     if (model)
         model->kernels = kernels;

@@ -54,6 +54,8 @@ struct netling_model {
 };
 typedef netling_model Model;
 
+/* kernels_chosen, with a message if there are none. */
+const Kernels *kernels_or_fail(netling_error *error);
 Model *model_new(netling_error *error);
 bool model_finish(Model *model, netling_error *error);
 

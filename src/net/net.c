@@ -3,11 +3,20 @@
 
 #include "base/arithmetic.h"
 
+#include <string.h>
+
 /* Lookup kernels index the weights with 32 bits. */
 enum { MOST_LAYERS = 1000, MOST_UNITS = 1 << 24, MOST_WEIGHTS = 1 << 28 };
 
 const char *const ACTIVATION_NAMES[] = {"linear", "tanh", "sigmoid", "relu", "silu"};
 const char *const LAYER_ROLE_NAMES[] = {"input", "hidden", "output", "context"};
+
+Activation activation_named(const char *name) {
+    Activation activation = 0;
+    while (activation < ACTIVATION_COUNT && strcmp(name, ACTIVATION_NAMES[activation]) != 0)
+        activation++;
+    return activation;
+}
 
 size_t net_fan_in(const Net *net, size_t layer) {
     size_t fan_in = 0;
@@ -18,7 +27,7 @@ size_t net_fan_in(const Net *net, size_t layer) {
     return fan_in;
 }
 
-static bool feeds_any(const Net *net, size_t layer) {
+bool net_feeds_any(const Net *net, size_t layer) {
     for (size_t index = 0; index < net->connection_count; index++) {
         if (net->connections[index].from == layer)
             return true;
@@ -32,7 +41,7 @@ static const char *layer_fault(const Net *net, size_t index) {
         return "needs from 1 to 16 million units";
     if (layer_computes(layer) != (net_fan_in(net, index) > 0))
         return layer_computes(layer) ? "has no connection into it" : "cannot take a connection";
-    if (layer->role == LAYER_HIDDEN && !feeds_any(net, index))
+    if (layer->role == LAYER_HIDDEN && !net_feeds_any(net, index))
         return "has no connection out of it";
     if (layer->role == LAYER_CONTEXT &&
         (layer->source >= net->layer_count || net->layers[layer->source].size != layer->size ||

@@ -52,6 +52,8 @@ typedef struct {
 
 extern const char *const ACTIVATION_NAMES[ACTIVATION_COUNT];
 extern const char *const LAYER_ROLE_NAMES[LAYER_ROLE_COUNT];
+/* ACTIVATION_COUNT for an unknown name. */
+Activation activation_named(const char *name);
 
 static inline bool layer_computes(const Layer *layer) {
     return layer->role == LAYER_HIDDEN || layer->role == LAYER_OUTPUT;
@@ -75,6 +77,7 @@ bool net_chain(Net *net, const size_t *sizes, size_t count, Activation hidden, A
 
 /* How many weights lead into each unit of a layer. */
 size_t net_fan_in(const Net *net, size_t layer);
+bool net_feeds_any(const Net *net, size_t layer);
 
 /* Random starting weights that suit each layer's activation and standardised inputs. */
 void net_randomize(const Net *net, float *weights, Random *random);

@@ -13,9 +13,9 @@ static const double RUNAWAY = 1e3;
 enum { LEAST_WORSE_CHECKS = 3, FIRST_LOSS_ROWS = 1024 };
 
 const Solver *solver_named(const char *name) {
-    static const Solver *const SOLVERS[] = {&SOLVER_ADAM,  &SOLVER_SGD, &SOLVER_RPROP,
-                                            &SOLVER_LBFGS, &SOLVER_LM,  &SOLVER_BAYES};
-    for (size_t index = 0; index < COUNT_OF(SOLVERS); index++) {
+    static const Solver *const SOLVERS[] = {
+        &SOLVER_ADAM, &SOLVER_SGD, &SOLVER_RPROP, &SOLVER_LBFGS, &SOLVER_LM, &SOLVER_BAYES, NULL};
+    for (size_t index = 0; SOLVERS[index]; index++) {
         if (strcmp(SOLVERS[index]->name, name) == 0)
             return SOLVERS[index];
     }
@@ -107,6 +107,7 @@ bool trainer_start(Trainer *trainer, const float *weights, netling_error *error)
         rows_within(trainer->rows, (Span){0, size_min(trainer->rows.count, FIRST_LOSS_ROWS)});
     Errors first = objective_errors(&trainer->objective, weights, some);
     trainer->tally->first_loss = fmax(first.loss / first.weight, 1);
+    trainer->solver_kept = trainer->kept_count;
     return plan->solver->start(trainer, error);
 }
 

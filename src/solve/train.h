@@ -91,6 +91,7 @@ struct Trainer {
     void *state;    /* the solver's */
     Kept kept[MOST_KEPT];
     size_t kept_count;
+    size_t solver_kept; /* the first of those that the solver asked for */
 
     Tally *tally;
     Errors errors;            /* on the training rows; for batches, as the epoch went */

@@ -16,13 +16,15 @@ static void add_row(const Problem *problem, size_t row, double *jacobian, double
     for (size_t weight = 0; weight < size; weight++)
         output_slopes(problem, row, weight, jacobian + weight * count);
     const double *outputs = plain_outputs(problem, row);
-    for (size_t pair = 0; pair < count * count; pair++) {
-        const size_t a = pair / count, b = pair % count;
-        double share = sample_weight(&problem->samples, row) *
-                       output_hessian(problem->samples.loss, outputs, count, a, b);
-        for (size_t i = 0; share && i < size; i++) {
-            for (size_t j = 0; j < size; j++)
-                matrix[i * size + j] += jacobian[i * count + a] * share * jacobian[j * count + b];
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b < count; b++) {
+            double share = sample_weight(&problem->samples, row) *
+                           output_hessian(problem->samples.loss, outputs, count, a, b);
+            for (size_t i = 0; share && i < size; i++) {
+                for (size_t j = 0; j < size; j++)
+                    matrix[i * size + j] +=
+                        jacobian[i * count + a] * share * jacobian[j * count + b];
+            }
         }
     }
 }

@@ -1,0 +1,1 @@
+sources += files('build.c', 'learn.c', 'model.c', 'run.c', 'store.c')
