@@ -23,6 +23,7 @@ static const char *reason_for_stopping(const json_t *model) {
         {"time", "the time was up"},
         {"converged", "it could improve no further"},
         {"interrupted", "it was interrupted"},
+        {"running", "this is a snapshot, and --resume carries on from it"},
     };
     for (size_t i = 0; i < sizeof REASONS / sizeof *REASONS; i++)
         if (member_is(model, "stopped", REASONS[i][0]))
@@ -30,17 +31,20 @@ static const char *reason_for_stopping(const json_t *model) {
     return text_in(model, "stopped");
 }
 
-static void print_restarts(FILE *stream, const json_t *restarts) {
+static void print_restarts(FILE *stream, const json_t *restarts, bool interrupted) {
     double best = NAN, worst = NAN;
-    size_t index = 0;
+    size_t index = 0, unfinished = 0;
     json_t *error = NULL;
     json_array_foreach (restarts, index, error) {
         best = fmin(best, number_of(error));
         worst = fmax(worst, number_of(error));
+        unfinished += json_is_null(error);
     }
     if (json_array_size(restarts) > 1)
         print_line(stream, "It is the best of %zu starts, whose errors run from %s to %s.",
                    json_array_size(restarts), figure(best).text, figure(worst).text);
+    if (unfinished && !interrupted)
+        print_line(stream, "%zu of the starts diverged.", unfinished);
 }
 
 static void print_one_network(FILE *stream, const json_t *model, const json_t *network) {
@@ -48,10 +52,14 @@ static void print_one_network(FILE *stream, const json_t *model, const json_t *n
                counted(number_in(network, "weights"), "weight").text, text_in(model, "solver"));
     print_line(stream, "Training stopped after %s: %s.",
                counted(number_in(model, "epochs"), "epoch").text, reason_for_stopping(model));
+    const json_t *options = json_object_get(model, "options");
+    if (json_object_get(options, "goal") && !member_is(model, "stopped", "goal"))
+        print_line(stream, "It did not reach the goal of %s.", text_in(options, "goal"));
     double effective = number_in(model, "effective_weights");
     if (!isnan(effective))
         print_line(stream, "In effect the data determine %.1f of the weights.", effective);
-    print_restarts(stream, json_object_get(model, "restarts"));
+    print_restarts(stream, json_object_get(model, "restarts"),
+                   member_is(model, "stopped", "interrupted"));
 }
 
 static void print_ensemble(FILE *stream, const json_t *model, const json_t *networks) {

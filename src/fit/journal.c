@@ -117,10 +117,15 @@ bool journal_resume(Run *run, Trainer *trainer, netling_error *error) {
         whole =
             name && archive_get(&snapshot->archive, name, kept->values, kept->count, kept->doubles);
     }
-    return (whole && trainer->tally->epoch == (double)epochs) ||
-           (arena_ok(&run->arena, error) &&
-            fail_at(error, NETLING_BAD_DATA, place,
-                    "this is a finished model, not a snapshot; --snapshot-every makes those"));
+    if (!whole || trainer->tally->epoch != (double)epochs)
+        return arena_ok(&run->arena, error) &&
+               fail_at(error, NETLING_BAD_DATA, place,
+                       "this is a finished model, not a snapshot; --snapshot-every makes those");
+    watch_note(run->fit->watch, "Carrying on after epoch %zu%s.", epochs,
+               option_given(run->fit->options, OPTION_SNAPSHOT_EVERY)
+                   ? ""
+                   : "; add --snapshot-every for more snapshots");
+    return true;
 }
 
 bool journal_write_history(const Run *run, const char *path, netling_error *error) {

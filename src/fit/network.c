@@ -11,6 +11,7 @@ typedef struct {
     Rows control;
     Run *runs;
     size_t run_count;
+    bool side_by_side; /* each run has a thread, rather than all threads in turn */
 } Training;
 
 /* A record for each row of the table, then one for each row of a control file. */
@@ -53,10 +54,12 @@ static void train_run(void *context, size_t index, size_t worker) {
     Run *run = &training->runs[index];
     if (index > 0 && fit->watch->cancelled)
         return;
+    if (training->run_count > 1 && !training->side_by_side)
+        watch_note(fit->watch, "Start %zu of %zu.", index + 1, training->run_count);
     Trainer trainer = {.objective = {.kernels = fit->model->kernels,
                                      .net = run->net,
                                      .samples = &training->samples,
-                                     .pool = training->run_count == 1 ? fit->pool : NULL,
+                                     .pool = training->side_by_side ? NULL : fit->pool,
                                      .watch = fit->watch},
                        .plan = training->plan,
                        .rows = fit->folds[0].training,
@@ -134,11 +137,15 @@ bool fit_network(Fit *fit, netling_error *error) {
         !encode_rows(&training, fit, error))
         return false;
     training.plan.after_epoch = journal_epoch;
+    /* Only the caller's thread can report, and a report that was asked for must cover each run. */
+    training.side_by_side =
+        training.run_count > 1 && !option_given(fit->options, OPTION_REPORT_EVERY);
+    Pool *pool = training.side_by_side ? fit->pool : NULL;
     training.plan.seconds =
-        fit_seconds_left(fit) / (double)divide_up(training.run_count, pool_size(fit->pool));
+        fit_seconds_left(fit) / (double)divide_up(training.run_count, pool_size(pool));
     for (size_t index = 0; index < training.run_count; index++)
         training.runs[index] = (Run){.fit = fit, .net = &net};
-    pool_run(fit->pool, training.run_count, train_run, &training);
+    pool_run(pool, training.run_count, train_run, &training);
     bool ok = keep_best(&training, error);
     for (size_t index = 0; index < training.run_count; index++)
         arena_free(&training.runs[index].arena);

@@ -22,6 +22,24 @@ static bool refuse_pair(const netling_options *options, OptionId first, OptionId
                 netling_option_at(first)->name, netling_option_at(second)->name, why);
 }
 
+/* Refuses an option that would otherwise do nothing, and say nothing. */
+static bool refuse_alone(const netling_options *options, OptionId id, bool has_partner,
+                         const char *partner, netling_error *error) {
+    return !option_given(options, id) || has_partner ||
+           fail(error, NETLING_BAD_OPTION, "--%s needs %s", netling_option_at(id)->name, partner);
+}
+
+static bool check_partners(const netling_options *options, netling_error *error) {
+    bool rule = !option_given(options, OPTION_HIDDEN) || option_is(options, OPTION_HIDDEN, "rule");
+    bool sigmoid = option_is(options, OPTION_ACTIVATION, "sigmoid") ||
+                   option_is(options, OPTION_OUTPUT, "sigmoid");
+    return refuse_alone(options, OPTION_SNAPSHOTS, option_given(options, OPTION_SNAPSHOT_EVERY),
+                        "--snapshot-every, to say how often", error) &&
+           refuse_alone(options, OPTION_RULE_FACTOR, rule, "--hidden rule", error) &&
+           refuse_alone(options, OPTION_FLAT_SPOT, sigmoid,
+                        "--activation sigmoid or --output sigmoid", error);
+}
+
 bool check_settings(Fit *fit, netling_error *error) {
     static const char ONE_OR_MANY[] =
         "the first is for the default ensemble, the second for one network";
@@ -29,10 +47,8 @@ bool check_settings(Fit *fit, netling_error *error) {
     const netling_options *options = fit->options;
     OptionId by_hand = first_by_hand(options);
     fit->by_hand = by_hand != OPTION_COUNT;
-    if (option_given(options, OPTION_SNAPSHOTS) && !option_given(options, OPTION_SNAPSHOT_EVERY))
-        return fail(error, NETLING_BAD_OPTION,
-                    "--snapshots needs --snapshot-every, to say how often");
-    return (!fit->by_hand || (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
+    return check_partners(options, error) &&
+           (!fit->by_hand || (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
                               refuse_pair(options, OPTION_FOLDS, by_hand, ONE_OR_MANY, error))) &&
            (option_size(options, OPTION_RESTARTS) == 1 ||
             (refuse_pair(options, OPTION_RESTARTS, OPTION_SNAPSHOT_EVERY, ONE_RUN, error) &&

@@ -185,6 +185,12 @@ static bool train(Lesson *lesson, const netling_patterns *patterns, netling_outc
         return false;
     for (size_t at = 0; at < patterns->rows * width; at++)
         sample_record(&lesson->samples, at / width)[at % width] = (float)patterns->inputs[at];
+    const Solver *solver = trainer->plan.solver;
+    if (lesson->shape.recurrent && !solver->in_batches && solver != &SOLVER_RPROP)
+        watch_note(objective->watch,
+                   "A context makes gradients inexact, so %s may stop early; adam, sgd and rprop "
+                   "do not mind.",
+                   solver->name);
     trainer->plan.after_epoch = report_epoch;
     trainer->plan.context = lesson;
     size_t epochs = 0;
