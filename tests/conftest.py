@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 import samples
 
@@ -62,6 +63,13 @@ class Netling:
         """Run it in the background. `settings` go to subprocess.Popen."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(self.command(*arguments), cwd=self.folder, **{**pipes, **settings})
+
+    def weights(self, name):
+        """The first network's weights, from the safetensors layout of a model file."""
+        content = (self.folder / name).read_bytes()
+        data = 8 + int.from_bytes(content[:8], "little")
+        start, end = json.loads(content[8:data])["member.0"]["data_offsets"]
+        return np.frombuffer(content[data + start : data + end], "<f4")
 
     def files(self):
         """The names in the folder, hidden ones too."""
