@@ -18,14 +18,13 @@ static bool start(Trainer *trainer, netling_error *error) {
 }
 
 /* α / β, where α = γ / 2E_W and β = (N - γ) / 2E_D. A log loss needs no β. */
-static double likeliest_penalty(Trainer *trainer, double effective) {
+static double likeliest_penalty(const Trainer *trainer, double effective) {
     const Objective *objective = &trainer->objective;
     double variance = 1;
     if (objective->samples->loss == LOSS_SQUARED ||
         objective->samples->loss == LOSS_SQUARED_CLASSES) {
         double lines = (double)(trainer->rows.count * objective->net->output_count);
-        double loss = objective_errors(objective, trainer->weights, trainer->rows).loss;
-        variance = 2 * loss / fmax(lines - effective, 1);
+        variance = 2 * trainer->errors.loss / fmax(lines - effective, 1);
     }
     return variance * effective / (2 * trainer_half_squares(trainer, trainer->weights));
 }
@@ -33,14 +32,15 @@ static double likeliest_penalty(Trainer *trainer, double effective) {
 static Stop step(Trainer *trainer) {
     Lm *lm = trainer->state;
     double *penalty = &lm->settings->penalty;
-    lm_measure(trainer);
+    Stop stop = lm_measure(trainer);
+    if (stop)
+        return stop;
     /* Below this, rounding in JᵀJ would be counted as weights. */
     double least = 1e-7 * curvature_largest(&lm->curvature);
     double effective = curvature_effective_weights(&lm->curvature, fmax(*penalty, least));
     if (effective > 0) {
         trainer->effective_weights = effective;
         *penalty = fmin(likeliest_penalty(trainer, effective), *penalty * MOST_GROWTH);
-        lm->knows_best = false;
     }
     return lm_descend(trainer);
 }

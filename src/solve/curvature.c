@@ -10,6 +10,10 @@ enum {
     SHARD_BYTES = 1 << 25, /* all the shards' matrices together, where there are over two */
 };
 
+/* How far float32 sums may leave the eigenvalues below zero, over the cells of the diagonal. Each
+ * of those is raised by this share, so that light damping still gives a sound factor. */
+static const double ROUNDING = 1e-6;
+
 static size_t strips_for(size_t columns) {
     return divide_up(columns, STRIP_WIDTH);
 }
@@ -31,83 +35,90 @@ double curvature_bytes(size_t weights, size_t lines, bool with_trace) {
     return grams + matrix * (with_trace ? 2 : 1);
 }
 
-bool curvature_make(Curvature *curvature, const Objective *objective, size_t rows, bool with_trace,
-                    Arena *arena, netling_error *error) {
-    const size_t weights = objective->net->weight_count;
-    const size_t outputs = objective->net->output_count;
-    const size_t size = size_min(weights, rows * outputs);
-    const bool dual = size < weights;
-    *curvature = (Curvature){
-        .objective = objective,
-        .weights = weights,
-        .dual = dual,
-        .size = size,
-        .stride = round_up(size, MOST_LANES),
-        .shard_count = dual || objective->unsharded || objective->net->recurrent
-                           ? 1
-                           : shards_for(size, rows * outputs),
-        /* The odd cache line keeps a column's cells from sharing a cache set. */
-        .factor_stride = round_up(with_trace ? 2 * size : size, 2 * MOST_LANES) + MOST_LANES,
-        .scratch = ARENA_NEW(arena, CurvatureScratch, pool_size(objective->pool)),
-    };
+static size_t columns_of(const Curvature *curvature) {
+    return curvature->size + curvature->sides;
+}
+
+bool curvature_make(Curvature *curvature, size_t rows, bool with_trace, Arena *arena,
+                    netling_error *error) {
+    const Objective *objective = curvature->objective;
+    const size_t weights = curvature->weights;
+    const size_t size = curvature->size = size_min(weights, rows * curvature->parts);
+    const bool dual = curvature->dual = size < weights;
+    const size_t columns = columns_of(curvature);
+    curvature->stride = round_up(columns, MOST_LANES);
+    curvature->shard_count = dual || objective->unsharded || objective->net->recurrent
+                                 ? 1
+                                 : shards_for(size, rows * curvature->parts);
+    /* The odd cache line keeps a column's cells from sharing a cache set. */
+    curvature->factor_stride = round_up(with_trace ? 2 * size : size, 2 * MOST_LANES) + MOST_LANES;
+    curvature->scratch = ARENA_NEW(arena, CurvatureScratch, pool_size(objective->pool));
     curvature->factor = ARENA_NEW(arena, double, size * curvature->factor_stride);
     for (size_t shard = 0; shard < curvature->shard_count; shard++)
-        curvature->grams[shard] = ARENA_NEW(arena, double, size * curvature->stride);
+        curvature->grams[shard] = ARENA_NEW(arena, double, columns * curvature->stride);
     if (dual) {
         curvature->strips = ARENA_NEW(arena, float, strips_for(size) * weights * STRIP_WIDTH);
         curvature->dual_vector = ARENA_NEW(arena, double, strips_for(size) * STRIP_WIDTH);
     }
-    size_t panel = dual ? 0 : strips_for(weights) * STRIP_WIDTH * PANEL_LINES;
+    size_t panel = dual ? 0 : strips_for(columns) * STRIP_WIDTH * PANEL_LINES;
     for (size_t worker = 0; curvature->scratch && worker < pool_size(objective->pool); worker++)
         curvature->scratch[worker] = (CurvatureScratch){
-            .lines = ARENA_NEW(arena, float, weights *TILE_ROWS),
+            .roots = ARENA_NEW(arena, float, TILE_ROWS),
+            .outputs = ARENA_NEW(arena, float, objective->net->output_count *TILE_ROWS),
+            .lines = ARENA_NEW(arena, float, (weights + curvature->sides) * TILE_ROWS),
             .panel = ARENA_NEW(arena, float, panel),
-            .chances = ARENA_NEW(arena, float, outputs *TILE_ROWS),
         };
     return arena_ok(arena, error);
 }
 
 /* Sets the output deltas to one line of a square root of the loss's Hessian by the outputs. For
  * softmax, diag(p) - ppᵀ is the sum over classes c of p_c (e_c - p)(e_c - p)ᵀ. */
-static void seed_deltas(const Objective *objective, const Workspace *workspace,
-                        const float *chances, size_t output) {
-    const Pass *pass = &workspace->pass;
+static void seed_deltas(const Objective *objective, const Pass *pass,
+                        const CurvatureScratch *scratch, size_t output) {
     const size_t stride = pass->stride;
     const size_t outputs = objective->net->output_count;
-    const float *weights = workspace->tile + (objective->samples->width - 1) * stride;
+    const float *chances = scratch->outputs;
     float *deltas = pass_output_deltas(pass, objective->net);
     memset(deltas, 0, outputs * stride * sizeof *deltas);
-    float *own = deltas + output * stride;
+    float *own = memcpy(deltas + output * stride, scratch->roots, stride * sizeof *own);
     if (objective->samples->loss == LOSS_SOFTMAX) {
         for (size_t row = 0; row < stride; row++) {
-            float root = sqrtf(weights[row] * chances[output * stride + row]);
+            float root = own[row] * sqrtf(chances[output * stride + row]);
             for (size_t other = 0; other < outputs; other++)
                 deltas[other * stride + row] = -root * chances[other * stride + row];
             own[row] += root;
         }
     } else if (objective->samples->loss == LOSS_LOGISTIC) {
         for (size_t row = 0; row < stride; row++)
-            own[row] = sqrtf(weights[row] * chances[row] * (1 - chances[row]));
-    } else {
-        for (size_t row = 0; row < stride; row++)
-            own[row] = sqrtf(weights[row]);
+            own[row] *= sqrtf(chances[row] * (1 - chances[row]));
     }
 }
 
-static void find_chances(const Objective *objective, const float *logits, size_t stride,
-                         float *chances) {
-    size_t outputs = objective->net->output_count;
-    memcpy(chances, logits, outputs * stride * sizeof *chances);
+void derive_outputs(const Objective *objective, Workspace *workspace, const float *weights,
+                    size_t part, const CurvatureScratch *scratch) {
+    seed_deltas(objective, &workspace->pass, scratch, part);
+    pass_backward(&workspace->pass, objective->net, weights, false);
+    pass_jacobian(&workspace->pass, objective->net, scratch->lines);
+}
+
+static void note_tile(const Objective *objective, const Workspace *workspace, const float *outputs,
+                      const CurvatureScratch *scratch) {
+    const size_t stride = workspace->pass.stride;
+    const size_t count = objective->net->output_count;
+    const float *weights = workspace->tile + (objective->samples->width - 1) * stride;
+    for (size_t row = 0; row < stride; row++)
+        scratch->roots[row] = sqrtf(weights[row]);
+    memcpy(scratch->outputs, outputs, count * stride * sizeof *outputs);
     if (objective->samples->loss == LOSS_SOFTMAX)
-        objective->kernels->softmax(chances, outputs, stride);
+        objective->kernels->softmax(scratch->outputs, count, stride);
     else if (objective->samples->loss == LOSS_LOGISTIC)
-        objective->kernels->activate(ACTIVATION_SIGMOID, chances, NULL, stride);
+        objective->kernels->activate(ACTIVATION_SIGMOID, scratch->outputs, NULL, stride);
 }
 
 static void add_panel(const Curvature *curvature, const float *panel, size_t depth, double *gram) {
-    for (size_t strip = 0; depth && strip < strips_for(curvature->size); strip++)
+    for (size_t strip = 0; depth && strip < strips_for(columns_of(curvature)); strip++)
         curvature->objective->kernels->gram(panel, (size_t)PANEL_LINES * STRIP_WIDTH, depth,
-                                            curvature->size, strip, gram, curvature->stride);
+                                            columns_of(curvature), strip, gram, curvature->stride);
 }
 
 /* Both return how many lines of J are waiting afterwards. */
@@ -117,9 +128,9 @@ static size_t put_in_panel(const Curvature *curvature, const CurvatureScratch *s
         add_panel(curvature, scratch->panel, waiting, gram);
         waiting = 0;
     }
-    for (size_t first = 0; first < curvature->weights; first += STRIP_WIDTH)
+    for (size_t first = 0; first < columns_of(curvature); first += STRIP_WIDTH)
         pass->kernels->transpose(scratch->lines + first * pass->stride, pass->stride, NULL,
-                                 size_min(curvature->weights - first, STRIP_WIDTH), pass->rows,
+                                 size_min(columns_of(curvature) - first, STRIP_WIDTH), pass->rows,
                                  scratch->panel + first * PANEL_LINES + waiting * STRIP_WIDTH,
                                  STRIP_WIDTH);
     return waiting + pass->rows;
@@ -154,16 +165,14 @@ static void measure_shard(void *context, size_t shard, size_t worker) {
     Rows rows = rows_within(measuring->rows, span_part(measuring->rows.count,
                                                        curvature->shard_count, shard, MOST_LANES));
     double *gram = curvature->grams[shard];
-    memset(gram, 0, curvature->size * curvature->stride * sizeof *gram);
+    memset(gram, 0, columns_of(curvature) * curvature->stride * sizeof *gram);
     size_t waiting = 0;
     for (size_t done = 0; done < rows.count && watch_poll(objective->watch); done += pass->rows) {
         const float *outputs =
             objective_tile(objective, workspace, measuring->weights, rows, done, &(Errors){0});
-        find_chances(objective, outputs, pass->stride, scratch->chances);
-        for (size_t output = 0; output < objective->net->output_count; output++) {
-            seed_deltas(objective, workspace, scratch->chances, output);
-            pass_backward(pass, objective->net, measuring->weights, false);
-            pass_jacobian(pass, objective->net, scratch->lines);
+        note_tile(objective, workspace, outputs, scratch);
+        for (size_t part = 0; part < curvature->parts; part++) {
+            curvature->derive(objective, workspace, measuring->weights, part, scratch);
             waiting = curvature->dual ? put_in_strips(curvature, scratch, pass, waiting)
                                       : put_in_panel(curvature, scratch, pass, waiting, gram);
         }
@@ -193,10 +202,10 @@ void curvature_measure(Curvature *curvature, const float *weights, Rows rows, do
         double *sum = curvature->grams[0] + line * curvature->stride;
         for (size_t shard = 1; shard < curvature->shard_count; shard++) {
             const double *more = curvature->grams[shard] + line * curvature->stride;
-            for (size_t column = line; column < curvature->size; column++)
+            for (size_t column = line; column < columns_of(curvature); column++)
                 sum[column] += more[column];
         }
-        for (size_t column = line; scale != 1 && column < curvature->size; column++)
+        for (size_t column = line; scale != 1 && column < columns_of(curvature); column++)
             sum[column] *= scale;
     }
 }
@@ -209,7 +218,8 @@ double curvature_largest(const Curvature *curvature) {
 }
 
 /* With `identity`, that matrix stands to the right and becomes U⁻ᵀ. */
-static bool factor_damped(Curvature *curvature, double damping, bool identity) {
+static bool factor_damped(Curvature *curvature, double damping, double penalty, bool identity) {
+    const double rounding = curvature->dual || identity ? 0 : ROUNDING;
     const size_t size = curvature->size;
     for (size_t line = 0; line < size; line++) {
         double *cells = curvature->factor + line * curvature->factor_stride;
@@ -217,19 +227,20 @@ static bool factor_damped(Curvature *curvature, double damping, bool identity) {
         memset(cells + first, 0, (line - first) * sizeof *cells);
         memcpy(cells + line, curvature->grams[0] + line * curvature->stride + line,
                (size - line) * sizeof *cells);
-        cells[line] += damping;
+        cells[line] += rounding * cells[line] + penalty +
+                       damping * (curvature->stiffness ? curvature->stiffness[line] : 1);
         if (identity) {
             memset(cells + size, 0, size * sizeof *cells);
             cells[size + line] = 1;
         }
     }
-    curvature->damping = damping;
+    curvature->ridge = damping + penalty;
     return curvature->objective->kernels->cholesky(curvature->factor, size, identity ? size : 0,
                                                    curvature->factor_stride);
 }
 
-bool curvature_factor(Curvature *curvature, double damping) {
-    return factor_damped(curvature, damping, false);
+bool curvature_factor(Curvature *curvature, double damping, double penalty) {
+    return factor_damped(curvature, damping, penalty, false);
 }
 
 void curvature_solve(const Curvature *curvature, double *vector) {
@@ -258,13 +269,13 @@ void curvature_solve(const Curvature *curvature, double *vector) {
         }
         for (size_t column = 0; column < STRIP_WIDTH; column++)
             vector[weight] -= sums[column];
-        vector[weight] /= curvature->damping;
+        vector[weight] /= curvature->ridge;
     }
 }
 
 /* JᵀJ and JJᵀ share their eigenvalues other than zero, so either form gives the trace. */
 double curvature_effective_weights(Curvature *curvature, double penalty) {
-    if (!factor_damped(curvature, penalty, true))
+    if (!factor_damped(curvature, 0, penalty, true))
         return NAN;
     double inverse_trace = 0;
     for (size_t line = 0; line < curvature->size; line++) {

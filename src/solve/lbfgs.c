@@ -29,8 +29,7 @@ static bool search_line(Trainer *trainer, Lbfgs *lbfgs) {
     Standing *standing = lbfgs->standing;
     const float *new_gradient = trainer->objective.gradients[0];
     const size_t bytes = trainer->weight_count * sizeof(float);
-    double slope =
-        secants_direction(&lbfgs->secants, lbfgs->gradient, NULL, NULL, lbfgs->direction);
+    double slope = secants_direction(&lbfgs->secants, lbfgs->gradient, lbfgs->direction);
     double length = lbfgs->secants.count ? 1 : 1 / sqrt(-slope);
     for (size_t trial = 0; slope < 0 && trial < MOST_TRIALS; trial++) {
         for (size_t index = 0; index < trainer->weight_count; index++)

@@ -1,32 +1,35 @@
 /* Levenberg-Marquardt.
  *
- * JᵀJ costs far more than a gradient, so each one is made to go further than in the textbook: it
- * is measured on a sample of a large table, and its step is followed by a few quasi-Newton ones
- * that use it as their first guess. Those bend with a curved valley where a straight step would
- * leave it. Every gradient and every error comes from all rows, so the minimum is the same. */
+ * It departs from the textbook in two ways. JᵀJ costs far more than a gradient, so it is measured
+ * on a sample of a large table; errors and gradients come from all rows, so the minimum is the
+ * same. And after each step a linear output layer is solved afresh, which brings the net back to
+ * the floor of a curved valley that a straight step leaves. */
 #include "solve/lm.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#define KNOB(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
 static const double MOST_BYTES = 2e9;
-/* Damping, over the largest diagonal cell of JᵀJ. */
-#define FIRST_DAMPING KNOB("FD", 1e-2)
+/* Damping, over the largest diagonal cell of JᵀJ. Where control rows pick the best epoch, short
+ * first steps give them smooth nets to pick from. */
+static const double FIRST_DAMPING = 1e-2, CAUTIOUS_DAMPING = 1;
 static const double LEAST_DAMPING = 1e-12, MOST_DAMPING = 1e6;
+static const double FASTEST_EASING = 4;
+/* Weights that are solved afresh can be trusted further than the rest. */
+static const float READOUT_STIFFNESS = 0.02F;
 /* Steps that each gain less than this share of the loss, several times running, end training. */
 static const double SLOW_GAIN = 1e-6;
 enum { MOST_SLOW_STEPS = 5 };
-#define SAMPLE_LINES_PER_WEIGHT KNOB("SL", 10)
-#define LEAST_SAMPLE_ROWS KNOB("LS", 500)
+enum { SAMPLE_LINES_PER_WEIGHT = 5, LEAST_SAMPLE_ROWS = 256, MOST_CHEAP_ROWS = 65536 };
 
 static size_t sample_size(const Net *net, size_t rows, bool with_trace) {
+    const size_t weights = net->weight_count;
+    /* JᵀJ from this many rows costs about as much as one gradient from all. */
+    size_t cheap = 3 * rows * net_effort(net) / weights / weights / net->output_count;
+    size_t size = size_max(SAMPLE_LINES_PER_WEIGHT * weights / net->output_count,
+                           size_clamp(cheap, LEAST_SAMPLE_ROWS, MOST_CHEAP_ROWS));
     /* The evidence needs the true trace, and a recurrent net needs its rows in order. */
-    if (with_trace || net->recurrent)
-        return rows;
-    return size_min(rows, size_max(SAMPLE_LINES_PER_WEIGHT * net->weight_count / net->output_count,
-                                   LEAST_SAMPLE_ROWS));
+    return with_trace || net->recurrent || 3 * size > 2 * rows ? rows : size;
 }
 
 bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error) {
@@ -46,104 +49,100 @@ static Point make_point(size_t count, Arena *arena) {
 }
 
 bool lm_start(Trainer *trainer, bool with_trace, netling_error *error) {
+    const Objective *objective = &trainer->objective;
     const size_t count = trainer->weight_count;
-    const size_t sampled = sample_size(trainer->objective.net, trainer->rows.count, with_trace);
+    const size_t rows = trainer->rows.count;
+    const size_t sampled = sample_size(objective->net, rows, with_trace);
     Arena *arena = &trainer->arena;
-    if (!lm_fits(trainer->objective.net, trainer->rows.count, with_trace, error))
+    if (!lm_fits(objective->net, rows, with_trace, error))
         return false;
     Lm lm = {
         .settings = TRAINER_KEEP_DOUBLES(trainer, "settings", LmSettings),
-        .sample = sampled < trainer->rows.count ? rows_all(sampled, arena) : trainer->rows,
-        .secants = {.size = count,
-                    .steps = ARENA_NEW(arena, float, MOST_SECANTS *count),
-                    .changes = ARENA_NEW(arena, float, MOST_SECANTS *count)},
-        .best = make_point(count, arena),
-        .last = make_point(count, arena),
-        .next = make_point(count, arena),
-        .direction = ARENA_NEW(arena, double, count),
+        .curvature = {.objective = objective,
+                      .derive = derive_outputs,
+                      .parts = objective->net->output_count,
+                      .weights = count},
+        .sample = sampled < rows ? rows_all(sampled, arena) : trainer->rows,
+        .stiffness = ARENA_NEW(arena, float, count),
+        .here = make_point(count, arena),
+        .trial = make_point(count, arena),
+        .step = ARENA_NEW(arena, double, count),
     };
-    if (!curvature_make(&lm.curvature, &trainer->objective, sampled, with_trace, arena, error))
+    if (!curvature_make(&lm.curvature, sampled, with_trace, arena, error) ||
+        (!lm.curvature.dual && !readout_make(&lm.readout, objective, rows, arena, error)))
         return false;
-    lm.settings->penalty = trainer->plan.decay * (double)trainer->rows.count;
+    for (size_t index = 0; index < count; index++)
+        lm.stiffness[index] = 1;
+    for (size_t index = 0; index < lm.readout.count; index++)
+        lm.stiffness[lm.readout.places[index]] = READOUT_STIFFNESS;
+    lm.curvature.stiffness = lm.readout.count ? lm.stiffness : NULL;
+    lm.settings->penalty = trainer->plan.decay * (double)rows;
     trainer->state = arena_copy(arena, &lm, 1, sizeof lm);
     return arena_ok(arena, error);
 }
 
-void lm_measure(Trainer *trainer) {
+static void visit(Trainer *trainer, Point *point) {
+    trainer_slope(trainer, point->weights, 0, &point->errors);
+    memcpy(point->gradient, trainer->objective.gradients[0], trainer->weight_count * sizeof(float));
+}
+
+Stop lm_measure(Trainer *trainer) {
     Lm *lm = trainer->state;
     const Rows all = trainer->rows;
+    const size_t bytes = trainer->weight_count * sizeof(float);
+    /* After a step, all this is known already, unless the caller has set a weight. */
+    if (lm->here.errors.weight == 0 || memcmp(lm->here.weights, trainer->weights, bytes) != 0) {
+        memcpy(lm->here.weights, trainer->weights, bytes);
+        visit(trainer, &lm->here);
+    }
+    trainer->errors = lm->here.errors;
     Random random = random_stream(trainer->plan.seed, (uint64_t)trainer->tally->epoch);
     if (lm->sample.count < all.count)
         rows_sample(all, &random, lm->sample);
     curvature_measure(&lm->curvature, trainer->weights, lm->sample,
                       (double)all.count / (double)lm->sample.count);
+    return trainer_poll(trainer, 0);
 }
 
-static void visit(Trainer *trainer, const Lm *lm, Point *point) {
-    point->value = trainer_slope(trainer, point->weights, lm->settings->penalty, &point->errors);
-    memcpy(point->gradient, trainer->objective.gradients[0], trainer->weight_count * sizeof(float));
+static double penalised_loss(const Trainer *trainer, const Lm *lm, const Point *point) {
+    return point->errors.loss +
+           lm->settings->penalty * trainer_half_squares(trainer, point->weights);
 }
 
-static void copy_point(Point *to, const Point *from, size_t count) {
-    memcpy(to->weights, from->weights, count * sizeof(float));
-    memcpy(to->gradient, from->gradient, count * sizeof(float));
-    to->errors = from->errors;
-    to->value = from->value;
+static double downhill(const Trainer *trainer, const Lm *lm, size_t weight) {
+    return -(lm->here.gradient[weight] +
+             lm->settings->penalty * lm->here.weights[weight] * trainer->movable[weight]);
 }
 
-static void guess_inverse(const void *curvature, double *vector) {
-    curvature_solve(curvature, vector);
-}
-
-/* Goes as far as the factor in hand leads. Returns the gain over what its first step promised. */
-static double follow_factor(Trainer *trainer, Lm *lm) {
-    const size_t count = trainer->weight_count;
-    const double start = lm->best.value;
-    double promised = 0, first = 0;
-    copy_point(&lm->last, &lm->best, count);
-    lm->secants.count = 0;
-    size_t most = KNOB("IN", 6), misses = 0, allowed = KNOB("MI", 2);
-    for (size_t leg = 0; leg < most && misses < allowed; leg++) {
-        double slope = secants_direction(&lm->secants, lm->last.gradient, guess_inverse,
-                                         &lm->curvature, lm->direction);
-        for (size_t index = 0; index < count; index++) {
-            lm->next.weights[index] = (float)(lm->last.weights[index] + lm->direction[index]);
-            if (leg == 0)
-                promised += lm->settings->damping * lm->direction[index] * lm->direction[index] / 2;
-        }
-        promised -= leg == 0 ? slope / 2 : 0;
-        visit(trainer, lm, &lm->next);
-        if (!isfinite(lm->next.value))
-            break;
-        if (lm->next.value < lm->best.value)
-            copy_point(&lm->best, &lm->next, count), misses = 0;
-        else
-            misses++;
-        if (leg < KNOB("RL", 2))
-            first = start - lm->best.value;
-        if (errors_rmse(trainer, lm->best.errors) <= trainer->plan.goal)
-            break;
-        if (KNOB("S0", 1) || leg)
-            secants_add(&lm->secants, lm->last.weights, lm->next.weights, lm->last.gradient,
-                        lm->next.gradient);
-        copy_point(&lm->last, &lm->next, count);
+/* Visits where the factor in hand leads. Returns the fall in loss that the curvature promises. */
+static double try_step(Trainer *trainer, Lm *lm) {
+    const double damping = lm->settings->damping;
+    for (size_t index = 0; index < trainer->weight_count; index++)
+        lm->step[index] = downhill(trainer, lm, index);
+    curvature_solve(&lm->curvature, lm->step);
+    double promised = 0;
+    for (size_t index = 0; index < trainer->weight_count; index++) {
+        double step = lm->step[index];
+        lm->trial.weights[index] = (float)(lm->here.weights[index] + step);
+        promised +=
+            step * (damping * lm->stiffness[index] * step + downhill(trainer, lm, index)) / 2;
     }
-    return start > lm->best.value ? fmax(first / promised, 1e-9) : 0;
+    if (lm->readout.count)
+        readout_solve(&lm->readout, lm->trial.weights, trainer->rows, damping * READOUT_STIFFNESS,
+                      lm->settings->penalty);
+    visit(trainer, &lm->trial);
+    return promised;
 }
 
 Stop lm_descend(Trainer *trainer) {
     Lm *lm = trainer->state;
     LmSettings *settings = lm->settings;
-    if (!lm->knows_best) {
-        memcpy(lm->best.weights, trainer->weights, trainer->weight_count * sizeof(float));
-        visit(trainer, lm, &lm->best);
-        lm->knows_best = true;
-    }
-    const double start = lm->best.value;
+    const double start = penalised_loss(trainer, lm, &lm->here);
     const double size = fmax(curvature_largest(&lm->curvature), 1e-20);
+    const bool cautious = trainer->control.count && trainer->plan.patience;
+    const double first = cautious ? CAUTIOUS_DAMPING : FIRST_DAMPING;
     settings->damping =
-        fmax(settings->damping, (settings->damping > 0 ? LEAST_DAMPING : FIRST_DAMPING) * size);
-    trainer->errors = lm->best.errors;
+        fmax(settings->damping, (settings->damping > 0 ? LEAST_DAMPING : first) * size);
 
     /* Nielsen's (1999) rule for the damping. */
     double gain = 0;
@@ -151,15 +150,21 @@ Stop lm_descend(Trainer *trainer) {
         Stop stop = trainer_poll(trainer, 0);
         if (stop || !(settings->damping < MOST_DAMPING * size))
             return stop ? stop : STOP_CONVERGED;
-        if (curvature_factor(&lm->curvature, settings->damping + settings->penalty))
-            gain = follow_factor(trainer, lm);
+        double promised = 0;
+        if (curvature_factor(&lm->curvature, settings->damping, settings->penalty)) {
+            promised = try_step(trainer, lm);
+            gain = start - penalised_loss(trainer, lm, &lm->trial);
+        }
         settings->damping *=
-            gain > 0 ? fmax(1 / KNOB("DN", 3), 1 - pow(2 * gain - 1, 3)) : (double)growth;
+            gain > 0 ? fmax(1 / FASTEST_EASING, 1 - pow(2 * gain / fmax(promised, gain) - 1, 3))
+                     : (double)growth;
     }
-    memcpy(trainer->weights, lm->best.weights, trainer->weight_count * sizeof(float));
-    trainer->errors = lm->best.errors;
-    settings->slow_steps =
-        start - lm->best.value < SLOW_GAIN * start ? settings->slow_steps + 1 : 0;
+    Point left = lm->here;
+    lm->here = lm->trial;
+    lm->trial = left;
+    memcpy(trainer->weights, lm->here.weights, trainer->weight_count * sizeof(float));
+    trainer->errors = lm->here.errors;
+    settings->slow_steps = gain < SLOW_GAIN * start ? settings->slow_steps + 1 : 0;
     return settings->slow_steps >= MOST_SLOW_STEPS ? STOP_CONVERGED : STOP_NOT_YET;
 }
 
@@ -168,8 +173,8 @@ static bool start(Trainer *trainer, netling_error *error) {
 }
 
 static Stop step(Trainer *trainer) {
-    lm_measure(trainer);
-    return lm_descend(trainer);
+    Stop stop = lm_measure(trainer);
+    return stop ? stop : lm_descend(trainer);
 }
 
 const Solver SOLVER_LM = {

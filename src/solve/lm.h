@@ -1,8 +1,7 @@
 /* Levenberg-Marquardt, in the parts that the Bayesian solver builds on. */
 #pragma once
 
-#include "solve/curvature.h"
-#include "solve/secants.h"
+#include "solve/readout.h"
 #include "solve/train.h"
 
 typedef struct {
@@ -13,19 +12,19 @@ typedef struct {
 
 /* Weights, and what is known there. */
 typedef struct {
-    float *weights, *gradient;
+    float *weights;
+    float *gradient; /* of the loss, without the penalty */
     Errors errors;
-    double value; /* the loss with its penalty */
 } Point;
 
 typedef struct {
     LmSettings *settings;
     Curvature curvature;
-    Rows sample; /* the rows that the curvature is measured on */
-    Secants secants;
-    Point best, last, next;
-    double *direction;
-    bool knows_best; /* `best` is at the trainer's weights, with today's penalty */
+    Readout readout;
+    Rows sample;      /* the rows that the curvature is measured on */
+    float *stiffness; /* each weight's share of the damping */
+    Point here, trial;
+    double *step;
 } Lm;
 
 /* Whether the matrices for this problem stay within the solver's limit. */
@@ -33,7 +32,7 @@ bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error)
 
 /* Becomes trainer->state. */
 bool lm_start(Trainer *trainer, bool with_trace, netling_error *error);
-/* Measures the curvature at the trainer's weights. */
-void lm_measure(Trainer *trainer);
+/* Measures the errors, gradient and curvature at the trainer's weights, unless it is stopped. */
+Stop lm_measure(Trainer *trainer);
 /* Takes a step with it. */
 Stop lm_descend(Trainer *trainer);

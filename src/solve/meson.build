@@ -6,6 +6,7 @@ sources += files(
   'lbfgs.c',
   'lm.c',
   'objective.c',
+  'readout.c',
   'rprop.c',
   'secants.c',
   'sgd.c',

@@ -39,8 +39,7 @@ void secants_add(Secants *secants, const float *weights, const float *new_weight
     secants->count += dot(step, change, secants->size) > 0;
 }
 
-double secants_direction(const Secants *secants, const float *gradient, Guess *guess,
-                         const void *context, double *direction) {
+double secants_direction(const Secants *secants, const float *gradient, double *direction) {
     const size_t size = secants->size;
     /* The line after the newest may hold a step that was ignored. */
     const size_t used = size_min(secants->count, MOST_SECANTS - 1);
@@ -55,9 +54,7 @@ double secants_direction(const Secants *secants, const float *gradient, Guess *g
         shares[age] = dot_doubles(step, direction, size) / curvatures[age];
         add_times(direction, -shares[age], change, size);
     }
-    if (guess) {
-        guess(context, direction);
-    } else if (used) {
+    if (used) {
         const float *change = line(secants, secants->changes, secants->count - 1);
         double scale = curvatures[0] / dot(change, change, size);
         for (size_t index = 0; index < size; index++)

@@ -14,13 +14,8 @@ typedef struct {
     size_t count; /* ever added */
 } Secants;
 
-/* Multiplies a vector by a first guess at the inverse of the Hessian. */
-typedef void Guess(const void *context, double *vector);
-
 /* Ignores a step along which the loss does not curve upward. */
 void secants_add(Secants *secants, const float *weights, const float *new_weights,
                  const float *gradient, const float *new_gradient);
-/* The direction to go in. With no `guess`, the last step's curvature is taken for all. Returns the
- * loss's slope along it. */
-double secants_direction(const Secants *secants, const float *gradient, Guess *guess,
-                         const void *context, double *direction);
+/* The direction to go in. Returns the loss's slope along it. */
+double secants_direction(const Secants *secants, const float *gradient, double *direction);
