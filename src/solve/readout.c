@@ -11,7 +11,7 @@ static const Layer *linear_output(const Objective *objective) {
     const Layer *layer = &net->layers[last];
     bool suits = objective->samples->loss == LOSS_SQUARED && !net->recurrent &&
                  layer->role == LAYER_OUTPUT && layer->size == net->output_count &&
-                 layer->activation == ACTIVATION_LINEAR;
+                 layer->activation == ACTIVATION_LINEAR && !layer->frozen;
     for (size_t index = 0; index < net->connection_count; index++)
         suits &= !(net->connections[index].to == last && net->connections[index].frozen);
     return suits ? layer : NULL;

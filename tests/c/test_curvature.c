@@ -1,5 +1,5 @@
 /* The Gauss-Newton matrix, solving with it and its trace, against plain algebra. */
-#include "solve/curvature.h"
+#include "solve/readout.h"
 
 #include "problem.h"
 
@@ -66,7 +66,7 @@ static void check_solving(Problem *problem, Curvature *curvature, double *matrix
     for (size_t line = 0; line < size; line++)
         given[line] = draw(problem, damping);
     double *solved = arena_copy(&problem->arena, given, size, sizeof *given);
-    assert_true(curvature_factor(curvature, damping));
+    assert_true(curvature_factor(curvature, 0.75 * damping, 0.25 * damping));
     curvature_solve(curvature, solved);
     for (size_t line = 0; line < size; line++) {
         double expected = 0;
@@ -80,9 +80,11 @@ static void check_solving(Problem *problem, Curvature *curvature, double *matrix
 
 static Curvature check_curvature(Problem *problem) {
     const size_t size = problem->net.weight_count;
-    Curvature curvature;
-    assert_true(curvature_make(&curvature, &problem->objective, problem->rows.count, true,
-                               &problem->arena, NULL));
+    Curvature curvature = {.objective = &problem->objective,
+                           .derive = derive_outputs,
+                           .parts = problem->net.output_count,
+                           .weights = size};
+    assert_true(curvature_make(&curvature, problem->rows.count, true, &problem->arena, NULL));
     /* A scale makes a sample stand for all rows, and a sample has more lines than weights. */
     const double scale = curvature.dual ? 1 : 1.5;
     /* The first measurement must leave no trace in the second. */
@@ -108,6 +110,40 @@ static void check_unless_lookups(Problem *problem) {
 static void it_is_right_on_every_topology(void **state) {
     (void)state;
     for_each_problem(13, check_unless_lookups);
+}
+
+static size_t readouts_checked;
+
+/* At the least point, the slopes of the loss, the damping and the penalty cancel. */
+static void check_readout(Problem *problem) {
+    const size_t size = problem->net.weight_count;
+    const double damping = 0.3, penalty = 0.2;
+    Readout readout;
+    assert_true(
+        readout_make(&readout, &problem->objective, problem->rows.count, &problem->arena, NULL));
+    if (!readout.count)
+        return;
+    readouts_checked++;
+    float *solved = arena_copy(&problem->arena, problem->weights, size, sizeof *solved);
+    readout_solve(&readout, solved, problem->rows, damping, penalty);
+    for (size_t weight = 0; weight < size; weight++)
+        problem->plain_weights[weight] = solved[weight];
+    for (const size_t *place = readout.places; place < readout.places + readout.count; place++) {
+        assert_false(is_frozen(&problem->net, *place));
+        double slope =
+            damping * (solved[*place] - problem->weights[*place]) + penalty * solved[*place];
+        for (size_t row = 0; row < problem->rows.count; row++)
+            slope += loss_slope(problem, row, &problem->plain_weights[*place]);
+        assert_near(slope, 0, 1e-3);
+        solved[*place] = problem->weights[*place];
+    }
+    assert_memory_equal(solved, problem->weights, size * sizeof *solved);
+}
+
+static void a_linear_output_layer_is_solved_exactly(void **state) {
+    (void)state;
+    for_each_problem(70, check_readout);
+    assert_true(readouts_checked >= 5);
 }
 
 static Curvature check_wide_net(Loss loss, size_t rows) {
@@ -142,6 +178,7 @@ static void the_dual_form_serves_when_weights_outnumber_rows(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_right_on_every_topology),
+        cmocka_unit_test(a_linear_output_layer_is_solved_exactly),
         cmocka_unit_test(the_primal_form_adds_up_strips_panels_and_shards),
         cmocka_unit_test(the_dual_form_serves_when_weights_outnumber_rows),
     };
