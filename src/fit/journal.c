@@ -29,17 +29,20 @@ static bool grow_history(Run *run, size_t epochs, netling_error *error) {
     return arena_ok(&run->arena, error);
 }
 
+static void add_kept(Archive *archive, const Trainer *trainer, bool doubles, Arena *arena) {
+    for (const Kept *kept = trainer->kept; kept < trainer->kept + trainer->kept_count; kept++) {
+        const char *name =
+            kept->doubles == doubles ? arena_format(arena, "state.%s", kept->name) : NULL;
+        if (name)
+            archive_add(archive, name, kept->values, kept->count, doubles);
+    }
+}
+
+/* Doubles come first, so that every array stays aligned. */
 static void add_state(Archive *archive, const Run *run, const Trainer *trainer, Arena *arena) {
     archive_add(archive, "state.history", run->history, 2 * (size_t)trainer->tally->epoch, true);
-    /* Doubles come first, so that every array stays aligned. */
-    for (size_t index = 0; index < 2 * trainer->kept_count; index++) {
-        const Kept *kept = &trainer->kept[index % trainer->kept_count];
-        const char *name = kept->doubles == (index < trainer->kept_count)
-                               ? arena_format(arena, "state.%s", kept->name)
-                               : NULL;
-        if (name)
-            archive_add(archive, name, kept->values, kept->count, kept->doubles);
-    }
+    add_kept(archive, trainer, true, arena);
+    add_kept(archive, trainer, false, arena);
 }
 
 /* A whole model with the best weights so far, and beside it the trainer's state. */
