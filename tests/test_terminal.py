@@ -56,3 +56,14 @@ def test_names_from_files_cannot_control_the_terminal(netling):
     for result in results:
         assert "owned" in result.stdout + result.stderr
         assert not CONTROL.search(result.stdout + result.stderr)
+
+
+@pytest.mark.parametrize("line", ["predict model.netling train.csv", "curve model.netling soil"])
+def test_cells_cannot_control_the_terminal_but_reach_a_file_unchanged(netling, terminal, line):
+    screen, device = terminal
+    netling.fit({"soil": ["clay" + HOSTILE, "sand"] * 5, "y": range(10)}, "--hidden", 0)
+    assert HOSTILE in netling(*line.split()).stdout
+    netling(*line.split(), stdout=device)
+    shown = os.read(screen, 4096).decode()
+    assert "owned" in shown
+    assert not CONTROL.search(shown.replace("\r\n", "\n"))

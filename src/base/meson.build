@@ -12,6 +12,7 @@ sources += files(
   'option_table.c',
   'options.c',
   'order.c',
+  'output.c',
   'pipeline.c',
   'pool.c',
   'random.c',

@@ -49,6 +49,12 @@ bool watch_poll(Watch *watch) {
     return !watch || !watch->cancelled;
 }
 
+bool watch_poll_now(Watch *watch) {
+    if (is_heard(watch))
+        watch->due = 0;
+    return watch_poll(watch);
+}
+
 bool watch_fraction(Watch *watch, double fraction) {
     if (is_heard(watch))
         watch->progress.fraction = fraction;

@@ -25,6 +25,7 @@ void watch_stage(Watch *watch, const char *stage);
 /* Any thread may call these, and `watch` may be NULL. They return false once the work is
  * cancelled. Only the caller's thread is heard. */
 bool watch_poll(Watch *watch);
+bool watch_poll_now(Watch *watch); /* however recently the watcher was called */
 bool watch_fraction(Watch *watch, double fraction);
 bool watch_update(Watch *watch, netling_progress progress);
 void watch_note(Watch *watch, const char *format, ...) PRINTF_LIKE(2);

@@ -144,7 +144,8 @@ static bool parse_row(Parser *parser) {
     bool is_spacer =
         parser->empty_cells == count &&
         (!parser->reader->keeps_empty_rows || count < width || !text_trim(row->text).length);
-    if (is_spacer || row->line == parser->reader->totals_line)
+    size_t footer_line = parser->reader->footer_line;
+    if (is_spacer || (footer_line && row->line >= footer_line))
         return true;
     if (count < width)
         return fail_at(parser->error, NETLING_BAD_DATA, place_of(parser, width),

@@ -79,6 +79,7 @@ void evidence_add(MarkEvidence *evidence, Text text, Numeral numeral) {
     evidence->commas += numeral_mark(numeral) == ',';
     evidence->open_points += numeral_is_ambiguous(numeral) && text_has(text, '.');
     evidence->open_commas += numeral_is_ambiguous(numeral) && text_has(text, ',');
+    evidence->hundreds += text.length == 3 && numeral.with_comma >= 100 && numeral.with_comma < 999;
 }
 
 /* A table that had 1.5 has not settled what 1,234 means; one that had 1,234.5 or 1,5 has. */
@@ -97,7 +98,7 @@ char choose_mark(MarkEvidence column, const MarkHints *hints) {
         return hints->file.commas ? ',' : '.';
     if (hints->known && settles(hints->known, column))
         return hints->known->decimal;
-    if (column.open_commas || hints->separator == ';')
+    if (column.open_commas || hints->separator == ';' || hints->looks_grouped)
         return 0;
     return column.open_points || hints->separator == ',' ? '.' : 0;
 }

@@ -22,6 +22,7 @@ bool fail_cell(const ColumnSpec *spec, Text text, Place place, netling_error *er
 typedef struct {
     size_t points, commas;           /* 1.5 and 1,234.5; 1,5 and 1.234,5 */
     size_t open_points, open_commas; /* 1.234; 1,234 */
+    size_t hundreds;                 /* 891, as a column with grouped thousands would have it */
 } MarkEvidence;
 
 void evidence_add(MarkEvidence *evidence, Text text, Numeral numeral);
@@ -30,6 +31,7 @@ typedef struct {
     MarkEvidence file;
     char option, separator;  /* 0 if there is none */
     const ColumnSpec *known; /* how the model's table had it; or NULL */
+    bool looks_grouped;      /* the column's first rows mix 891 with 1.234 */
 } MarkHints;
 
 /* A column's own cells decide; then the option, the other columns, the model and custom. Returns

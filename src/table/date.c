@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { LONGEST_MOMENT = 48, CENTURY_PIVOT = 69 /* as in POSIX: 69 is 1969, and 68 is 2068 */ };
+enum { LONGEST_MOMENT = 48, CENTURY_PIVOT = 50 /* 50 is 1950, and 49 is 2049 */ };
 
 static const char *const MONTHS[] = {"january",   "february", "march",    "april",
                                      "may",       "june",     "july",     "august",
@@ -172,17 +172,46 @@ static void read_date(Text rest, Moment *moment) {
         return;
     double clock = 0;
     if (rest.length)
-        clock = text_skip(&rest, "T") || take_joint(&rest) ? read_clock(text_trim(rest)) : NAN;
+        clock =
+            text_skip_any(&rest, "T,:,_") || take_joint(&rest) ? read_clock(text_trim(rest)) : NAN;
     read_day(fields, moment);
     moment->day_first += clock;
     moment->month_first += clock;
     moment->dotted = joint == '.' && !named && fields[0].digits != 4;
 }
 
+static Field take_digits(Text *rest, size_t count) {
+    Text digits = {rest->start, size_min(rest->length, count)};
+    Field field = take_number(&digits);
+    *rest = text_between(digits.start, text_end(*rest));
+    return field;
+}
+
+/* 20200131, perhaps with 18, 1830 or 183015 after it, and a T between. */
+static double read_packed(Text rest) {
+    Field year = take_digits(&rest, 4);
+    Field month = take_digits(&rest, 2);
+    Field day = take_digits(&rest, 2);
+    if (year.value < 1700 || year.value > 2200 || day.digits != 2)
+        return NAN;
+    bool has_joint = text_skip_any(&rest, "T,_");
+    int clock = 0;
+    for (int unit = 3600; unit && rest.length >= 2; unit /= 60) {
+        Field part = take_digits(&rest, 2);
+        if (part.digits != 2 || part.value >= 60)
+            return NAN;
+        clock += part.value * unit;
+    }
+    bool ends = !rest.length || (has_joint && is_zone(rest));
+    return ends && clock <= SECONDS_PER_DAY ? midnight_of(year, month, day) + clock : NAN;
+}
+
 Moment moment_of(Text text) {
     Moment moment = {NAN, NAN, NAN, false};
     if (text.length <= LONGEST_MOMENT) {
-        read_date(text, &moment);
+        moment.day_first = moment.month_first = read_packed(text);
+        if (isnan(moment.day_first))
+            read_date(text, &moment);
         /* 18.30 alone is a number. */
         if (text_has(text, ':') || text.length >= strlen("8.30.00"))
             moment.clock = read_clock(text);

@@ -3,7 +3,6 @@
 
 #include "table/category.h"
 #include "table/doubt.h"
-#include "table/schema_json.h"
 
 typedef struct {
     const TableSummary *all;
@@ -15,8 +14,8 @@ typedef struct {
 
 static void report(Review *review, const char *kind, const char *message) {
     const char *name = review->column ? review->column->spec.name : NULL;
-    review->list = json_append(
-        review->list, json_pack("{ss ss* ss}", "kind", kind, "column", name, "message", message));
+    json_push(&review->list,
+              json_pack("{ss ss* ss}", "kind", kind, "column", name, "message", message));
 }
 
 static void review_worth(Review *review) {
@@ -56,7 +55,6 @@ json_t *list_findings(const TableSummary *summary) {
         const char *doubt = column_doubt(summary->table, index, &review.arena);
         if (doubt)
             report(&review, "doubt", doubt);
-
         arena_free(&review.arena);
     }
     arena_free(&review.arena);

@@ -75,10 +75,10 @@ static size_t find_clear_row(const Search *search) {
 
 static bool is_unit(Text text) {
     static const char UNITS[] =
-        "m,cm,mm,km,um,nm,ft,in,m2,m3,ha,l,ml,g,kg,mg,ug,t,lb,s,sec,ms,min,h,hr,d,day,days,yr,year,"
-        "years,K,C,degC,deg C,degF,deg,degrees,rad,Pa,hPa,kPa,MPa,GPa,bar,mbar,psi,N,kN,J,kJ,MJ,W,"
-        "kW,MW,kWh,V,mV,A,mA,Hz,dB,mol,mmol,ppm,ppb,ppt,psu,NTU,percent,count,unit,units,unitless,"
-        "text,TS,RN,Avg,Smp,Tot,yyyy-mm-dd,dd.mm.yyyy,hh:mm,hh:mm:ss,UTC,EUR,USD";
+        "cm,mm,km,um,nm,ft,in,m2,m3,ha,ml,kg,mg,ug,lb,sec,ms,min,hr,day,days,yr,year,years,degC,"
+        "deg C,degF,deg,degrees,rad,Pa,hPa,kPa,MPa,GPa,bar,mbar,psi,kN,kJ,MJ,kW,MW,kWh,mV,mA,Hz,dB,"
+        "mol,mmol,ppm,ppb,ppt,psu,NTU,percent,count,unit,units,unitless,text,TS,RN,Avg,Smp,Tot,"
+        "yyyy-mm-dd,dd.mm.yyyy,hh:mm,hh:mm:ss,UTC,EUR,USD";
     if (!text.length || is_digit(*text.start) || is_qualified_numeral(text))
         return false;
     Text rest = text;
@@ -87,18 +87,41 @@ static bool is_unit(Text text) {
                                   text_has(text, '\xb2') || text_has(text, '\xb3')));
 }
 
+/* These are as often names, as in N, P, K, so they count only where every word is a unit. Widths
+ * such as 14n come under the names in the USGS's files. */
+static bool may_be_unit(Text text) {
+    return list_has("m,l,L,g,t,s,h,d,K,C,F,N,J,W,V,A", text) ||
+           (text.length > 1 && is_digit(*text.start) && strchr("sdn", text_end(text)[-1]));
+}
+
+static bool recurs_below(const Search *search, const Record *record, size_t column) {
+    const Record *end = search->sample->records + search->sample->count;
+    for (const Record *below = record + 1; below < end; below++)
+        if (is_full_width(search, below) &&
+            text_equal(below->items[column].text, record->items[column].text))
+            return true;
+    return false;
+}
+
 /* A dash says that a column has no unit; a row of nothing else holds no case either way. */
 static bool is_units_row(const Search *search, const Record *record) {
     if (record->count > search->sample->width)
         return false;
     size_t units = 0;
+    size_t doubtful = 0;
     size_t dashes = 0;
     for (size_t column = 0; column < record->count; column++) {
         const Item *item = &record->items[column];
-        units += search->typed[column] && item->kind == KIND_WORD && is_unit(item->text);
+        bool is_word = item->kind == KIND_WORD;
+        if (is_word && !search->typed[column] && recurs_below(search, record, column))
+            return false; /* a category, so this is a case */
+        units += is_word && search->typed[column] && is_unit(item->text);
+        doubtful += is_word && search->typed[column] && may_be_unit(item->text);
         dashes += !item->text.length || list_has("-,--,---", item->text);
     }
     Content content = content_of(search, record);
+    if (units || doubtful == content.words)
+        units += doubtful;
     return dashes == record->count ||
            (text_equal(record->items[0].text, text_of("#")) && !content.values) ||
            (units && content.values <= content.words && 2 * units >= size_min(content.words, 4));
@@ -217,14 +240,17 @@ static size_t skip_titles(const Search *search, size_t index, size_t end) {
     return index;
 }
 
-/* R's write.table leaves out the name of the first column, which holds the rows' names. */
+/* R's write.table leaves out the name of the first column, which holds the rows' names. It fills
+ * the last column, unlike someone who adds remarks after the rows. */
 static bool starts_with_row_names(const Search *search, size_t first_row) {
     Dictionary seen = {0};
     for (size_t i = first_row; i < search->sample->count; i++) {
-        const Item *item = &record_at(search, i)->items[0];
+        const Record *record = record_at(search, i);
+        const Item *item = &record->items[0];
         bool is_name = item->quoted || item->kind == KIND_WORD ||
-                       number_at(record_at(search, i), 0) == (double)(i - first_row + 1);
-        if (!is_name || dictionary_add(&seen, item->text, search->arena) != i - first_row)
+                       number_at(record, 0) == (double)(i - first_row + 1);
+        if (!is_name || (!item->quoted && record->filled < search->sample->width) ||
+            dictionary_add(&seen, item->text, search->arena) != i - first_row)
             return false;
     }
     return true;
@@ -234,7 +260,8 @@ static bool starts_with_row_names(const Search *search, size_t first_row) {
 static bool align_names(const Search *search, Record *names, size_t first_row) {
     size_t width = search->sample->width;
     Text first = names->items[0].text;
-    if (names->count == width + 1 && first.length && text_end(first)[-1] == ':') {
+    bool is_marker = list_has("%,!,//", first) || (first.length && text_end(first)[-1] == ':');
+    if (names->count == width + 1 && is_marker) {
         *names = (Record){.line = names->line,
                           .items = names->items + 1,
                           .count = width,
@@ -255,7 +282,8 @@ static bool align_names(const Search *search, Record *names, size_t first_row) {
 static void take_names_from_comment(const Search *search, Header *header) {
     const Record *row = record_at(search, header->first_row);
     Sample comment;
-    if (row->comment_line && !row->after_gap &&
+    bool may_be_prose = row->after_gap && search->sample->separator == ' ';
+    if (row->comment_line && !may_be_prose &&
         sample_split(&comment, row->comment, row->comment_line, search->sample->separator,
                      search->arena) &&
         comment.count && is_full_width(search, comment.records) && !comment.records->values)
@@ -266,14 +294,8 @@ static void take_names_from_comment(const Search *search, Header *header) {
 static bool recurs(const Search *search, size_t index) {
     const Record *record = record_at(search, index);
     size_t columns = 0;
-    for (size_t column = 0; column < record->count; column++) {
-        bool found = false;
-        for (size_t i = index + 1; i < search->sample->count && !found; i++)
-            found =
-                is_full_width(search, record_at(search, i)) &&
-                text_equal(record_at(search, i)->items[column].text, record->items[column].text);
-        columns += found;
-    }
+    for (size_t column = 0; column < record->count; column++)
+        columns += recurs_below(search, record, column);
     return 2 * columns > record->count;
 }
 
@@ -362,7 +384,9 @@ bool find_header(const Sample *sample, const HeaderHints *hints, Header *header,
         return settle_without_names(&search, header, error) && arena_ok(arena, error);
 
     take_names(&search, names, header);
+    size_t written = header->names.count;
     bool aligned = align_names(&search, &header->names, header->first_row);
+    header->is_shifted = header->names.count > written;
     return arena_ok(arena, error) &&
            (aligned ||
             fail_at(error, NETLING_BAD_DATA, (Place){hints->file, header->names.line, NULL},

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Record names, units; /* `count` is 0 where there are none; items line up with the columns */
     size_t first_row;    /* among the sample's records; their count if there is no data */
+    bool is_shifted;     /* the names were one short, so the first column is taken to have none */
 } Header;
 
 /* The sample has at least one record. */

@@ -34,12 +34,12 @@ static json_t *describe_reading(const Table *table) {
                   origin->format, "sheet", origin->sheet ? json_text(text_of(origin->sheet)) : NULL,
                   "header_line", json_line(origin->header_line), "units_line",
                   json_line(origin->units_line), "first_line", json_line(origin->first_line));
-    if (strcmp(origin->format, "text") != 0)
-        return json;
-    json = json_put(json, "separator", json_stringn(&origin->separator, 1));
-    json = json_put(json, "decimal", json_stringn(&origin->decimal, 1));
-    return json_put(json, "encoding",
-                    json_text(text_of(origin->encoding ? origin->encoding : "UTF-8")));
+    if (strcmp(origin->format, "text") == 0)
+        json_merge(&json,
+                   json_pack("{ss# ss# so}", "separator", &origin->separator, 1, "decimal",
+                             &origin->decimal, 1, "encoding",
+                             json_text(text_of(origin->encoding ? origin->encoding : "UTF-8"))));
+    return json;
 }
 
 static json_t *list_first_rows(const Table *table) {
@@ -48,9 +48,9 @@ static json_t *list_first_rows(const Table *table) {
         json_t *cells = json_array();
         for (size_t index = 0; index < table->column_count; index++) {
             const Column *column = &table->columns[index];
-            cells = json_append(cells, json_value(column, value_at(&column->values, row)));
+            json_push(&cells, json_value(column, value_at(&column->values, row)));
         }
-        rows = json_append(rows, cells);
+        json_push(&rows, cells);
     }
     return rows;
 }
@@ -62,31 +62,36 @@ static json_t *list_commonest(const ColumnSpec *spec, size_t *counts) {
         size_t best = 0;
         for (size_t level = 1; level < spec->level_count; level++)
             best = counts[level] > counts[best] ? level : best;
-        list = json_append(list, json_pack("{ss sI}", "value", spec->levels[best], "count",
-                                           (json_int_t)counts[best]));
+        json_push(&list, json_pack("{ss sI}", "value", spec->levels[best], "count",
+                                   (json_int_t)counts[best]));
         counts[best] = 0;
     }
     return list;
 }
 
-static json_t *describe_column(const Column *column, const Summary *summary, size_t rows) {
-    json_t *json = spec_to_json(&column->spec);
-    json = json_put(json, "missing", json_integer((json_int_t)(rows - summary->present)));
-    json = json_put(json, "correlation", json_measure(summary->correlation));
-    if (has_levels(&column->spec)) {
-        json = json_put(json, "distinct", json_integer((json_int_t)column->spec.level_count));
-        return json_put(json, "commonest", list_commonest(&column->spec, summary->level_counts));
-    }
-    json = json_put(json, "min", json_value(column, summary->range.least));
-    json = json_put(json, "max", json_value(column, summary->range.most));
-    if (column->spec.type == COLUMN_NUMBER) {
-        json = json_put(json, "mean", json_measure(summary->mean));
-        json = json_put(json, "sd", json_measure(summary->sd));
-    }
-    json_t *histogram = json_array();
+static json_t *list_histogram(const Summary *summary) {
+    json_t *counts = json_array();
     for (size_t bin = 0; bin < HISTOGRAM_BINS; bin++)
-        histogram = json_append(histogram, json_integer((json_int_t)summary->histogram[bin]));
-    return json_put(json, "histogram", histogram);
+        json_push(&counts, json_integer((json_int_t)summary->histogram[bin]));
+    return counts;
+}
+
+static json_t *describe_column(const Column *column, const Summary *summary, size_t rows) {
+    const ColumnSpec *spec = &column->spec;
+    json_t *json = spec_to_json(spec);
+    json_merge(&json, json_pack("{sI so}", "missing", (json_int_t)(rows - summary->present),
+                                "correlation", json_measure(summary->correlation)));
+    if (has_levels(spec))
+        json_merge(&json, json_pack("{sI so}", "distinct", (json_int_t)spec->level_count,
+                                    "commonest", list_commonest(spec, summary->level_counts)));
+    else
+        json_merge(&json, json_pack("{so so so}", "min", json_value(column, summary->range.least),
+                                    "max", json_value(column, summary->range.most), "histogram",
+                                    list_histogram(summary)));
+    if (spec->type == COLUMN_NUMBER)
+        json_merge(&json, json_pack("{so so}", "mean", json_measure(summary->mean), "sd",
+                                    json_measure(summary->sd)));
+    return json;
 }
 
 /* The table as fit would see it, sharing its values with the original. */
@@ -122,11 +127,10 @@ static json_t *describe(const View *view, const TableSummary *summary) {
     const Table *table = &view->table;
     json_t *columns = json_array();
     for (size_t i = 0; i < table->column_count; i++)
-        columns = json_append(
-            columns, describe_column(&table->columns[i], &summary->columns[i], table->rows));
+        json_push(&columns, describe_column(&table->columns[i], &summary->columns[i], table->rows));
     json_t *targets = json_array();
     for (size_t i = 0; i < view->target_count; i++)
-        targets = json_append(targets, json_string(table->columns[view->targets[i]].spec.name));
+        json_push(&targets, json_string(table->columns[view->targets[i]].spec.name));
     return json_pack("{sI so so so so so}", "rows", (json_int_t)table->rows, "reading",
                      describe_reading(table), "targets", targets, "columns", columns, "first_rows",
                      list_first_rows(table), "findings", list_findings(summary));

@@ -2,13 +2,11 @@
 #include "table/layout.h"
 
 #include "base/arithmetic.h"
-#include "base/number.h"
 #include "base/options.h"
 #include "table/capacity.h"
-#include "table/header.h"
+#include "table/fann.h"
+#include "table/names.h"
 #include "table/plain_number.h"
-
-#include <math.h>
 
 enum { HEAD_BYTES = 1 << 16, HEAD_LINES = 2000, ENOUGH_HEAD_BYTES = 4 << 20, LEAST_HEAD_LINES = 8 };
 
@@ -84,117 +82,26 @@ static bool take_sample(Survey *survey, netling_error *error) {
                    "--decimal , or --sep ,");
 }
 
-static bool add_column(Survey *survey, const char *name, netling_error *error) {
-    return name ? table_add_column(survey->table, text_of(name), error) != NULL
-                : fail_memory(error);
-}
-
-/* FANN starts with the counts of pairs, inputs and outputs. */
-static bool is_fann(Survey *survey, size_t counts[3]) {
-    Cursor cursor = cursor_on(survey->head, 1, (Dialect){.separator = ' '});
-    for (size_t i = 0; i < 3; i++) {
-        Cell cell;
-        double count = 0;
-        if (cursor_cell(&cursor, &cell) != (i < 2 ? CELL_MORE : CELL_LAST) ||
-            number_scan(cell.text.start, text_end(cell.text), &count) != text_end(cell.text) ||
-            text_has(cell.text, '.') || count < 1 || count > (i ? MOST_COLUMNS : 1e15))
-            return false;
-        counts[i] = (size_t)count;
-    }
-    Sample *sample = &survey->sample;
-    if (!sample_split(sample, survey->head, 1, ' ', &survey->arena) || sample->count < 2)
+static bool lay_out_fann(Survey *survey, const FannShape *fann, netling_error *error) {
+    Table *table = survey->table;
+    size_t width = fann->inputs + fann->outputs;
+    table->origin.format = "FANN";
+    table->origin.separator = ' ';
+    table->origin.target_count = fann->outputs;
+    *survey->layout = (Layout){.dialect = {' ', width, true},
+                               .glimpses = ARENA_NEW(&table->arena, Glimpse, width),
+                               .promised_rows = fann->pairs};
+    if (!arena_ok(&table->arena, error) || !name_series(table, 'x', fann->inputs, error) ||
+        !name_series(table, 'y', fann->outputs, error))
         return false;
-    const Record *rows = sample->records + 1;
-    bool one_line = rows[0].count == counts[1] + counts[2];
-    if (!one_line &&
-        (sample->count < 3 || rows[0].count != counts[1] || rows[1].count != counts[2]))
-        return false;
-    /* With three cells on every line, only the count of lines tells it from a plain table. */
-    size_t lines = 1 + counts[0] * (one_line ? 1 : 2);
-    return rows[0].count != 3 || (!one_line && rows[1].count != 3) ||
-           (sample->whole ? sample->count == lines : sample->count < lines && !one_line);
-}
-
-static bool lay_out_fann(Survey *survey, const size_t counts[3], netling_error *error) {
-    size_t width = counts[1] + counts[2];
-    for (size_t column = 0; column < width; column++) {
-        bool is_input = column < counts[1];
-        const char *name = arena_format(&survey->arena, "%c%zu", is_input ? 'x' : 'y',
-                                        1 + (is_input ? column : column - counts[1]));
-        if (!add_column(survey, name, error))
-            return false;
-    }
-    Origin *origin = &survey->table->origin;
-    origin->format = "FANN";
-    origin->separator = ' ';
-    origin->target_count = counts[2];
-    *survey->layout = (Layout){.dialect = {' ', width, true}, .promised_rows = counts[0]};
-    survey->layout->glimpses = ARENA_NEW(&survey->table->arena, Glimpse, width);
-    if (!arena_ok(&survey->table->arena, error))
-        return false;
+    bool has_commas = text_has(survey->head, ',');
     for (size_t column = 0; column < width; column++)
-        survey->layout->glimpses[column].marks.points = !text_has(survey->head, ',');
-    source_drop(survey->source, (size_t)(survey->sample.records[1].start - survey->head.start));
+        survey->layout->glimpses[column].marks.points = !has_commas;
+    source_drop(survey->source, (size_t)(fann->first_pair - survey->head.start));
     return true;
-}
-
-static Text item_text(const Record *record, size_t column) {
-    return column < record->count ? record->items[column].text : text_of("");
-}
-
-static const char *given_name(Survey *survey, const Header *header, size_t column) {
-    Text name = item_text(&header->names, column);
-    if (column == 0 && name.length > 1 && text_skip(&name, "#"))
-        name = text_trim(name);
-    if (name.length)
-        return text_compose(name, &survey->arena);
-    if (column == 0 && header->names.count)
-        return "row";
-    return arena_format(&survey->arena, "x%zu", column + 1);
-}
-
-/* A repeated name gets a number: depth, depth_2. That never takes another column's name. */
-static bool name_columns(Survey *survey, const Header *header, size_t width, netling_error *error) {
-    Arena *arena = &survey->arena;
-    Dictionary given = {0};
-    size_t *entries = ARENA_NEW(arena, size_t, width);
-    size_t *uses = ARENA_NEW(arena, size_t, width);
-    for (size_t column = 0; column < width && !arena->failed; column++) {
-        const char *name = given_name(survey, header, column);
-        entries[column] = name ? dictionary_add(&given, text_of(name), arena) : NOT_FOUND;
-    }
-    if (!arena_ok(arena, error))
-        return false;
-    size_t repeats = 0;
-    for (size_t column = 0; column < width; column++) {
-        const char *stem = given.entries[entries[column]].start;
-        size_t *use = &uses[entries[column]];
-        const char *name = stem;
-        if (++*use > 1) {
-            while ((name = arena_format(arena, "%s_%zu", stem, *use)) &&
-                   dictionary_find(&given, text_of(name)) != NOT_FOUND)
-                ++*use;
-            if (name && !repeats++)
-                watch_note(survey->watch,
-                           "The name \"%.*s\" is repeated; column %zu is called %.*s.",
-                           TEXT_SHOWN(text_of(stem)), column + 1, TEXT_SHOWN(text_of(name)));
-        }
-        if (!add_column(survey, name, error))
-            return false;
-    }
-    return true;
-}
-
-static void take_units(Table *table, const Record *units) {
-    for (size_t column = 0; column < table->column_count; column++) {
-        Text unit = item_text(units, column);
-        if (unit.length && !list_has("#,-,--,---", unit))
-            table->columns[column].spec.unit = text_copy(unit, &table->arena);
-    }
 }
 
 static bool is_like_label(Text text) {
-
     size_t digits = 0;
     while (digits < text.length && is_digit(text.start[digits]))
         digits++;
@@ -227,6 +134,13 @@ static size_t used_width(const Sample *sample, const Header *header) {
     return size_max(width, 1);
 }
 
+/* A first column without a name, unless it is only the margin of a sheet. */
+static bool has_row_names(const Sample *sample, const Header *header) {
+    return header->names.count && !header->names.items[0].text.length &&
+           header->first_row < sample->count &&
+           sample->records[header->first_row].items[0].text.length;
+}
+
 /* Just past the names and units, so that an empty first row is still the reader's to judge. */
 static const char *start_of_rows(const Survey *survey, const Header *header) {
     const Sample *sample = &survey->sample;
@@ -248,6 +162,10 @@ static void tell_what_was_skipped(const Survey *survey, const Header *header) {
                    start);
     if (header->units.count)
         watch_note(survey->watch, "Line %zu is read as units.", header->units.line);
+    if (header->is_shifted)
+        watch_note(survey->watch,
+                   "Line %zu is one name short, so the first column is read as the rows' names.",
+                   header->names.line);
 }
 
 static bool lay_out_table(Survey *survey, netling_error *error) {
@@ -273,15 +191,15 @@ static bool lay_out_table(Survey *survey, netling_error *error) {
     size_t width = used_width(sample, &header);
     *survey->layout = (Layout){.dialect = {.separator = sample->separator, .width = width},
                                .glimpses = ARENA_NEW(&table->arena, Glimpse, width)};
-    if (!arena_ok(&table->arena, error) || !name_columns(survey, &header, width, error))
+    table->origin.has_row_names = has_row_names(sample, &header);
+    if (!arena_ok(&table->arena, error) ||
+        !name_columns(table, &header, width, survey->watch, error))
         return false;
-    take_units(table, &header.units);
     glimpse_columns(survey, header.first_row);
     tell_what_was_skipped(survey, &header);
     table->origin.separator = sample->separator;
     table->origin.header_line = header.names.line;
     table->origin.units_line = header.units.line;
-    table->origin.has_row_names = header.names.count && !header.names.items[0].text.length;
     source_drop(survey->source, (size_t)(start_of_rows(survey, &header) - survey->head.start));
     return arena_ok(&table->arena, error);
 }
@@ -289,12 +207,12 @@ static bool lay_out_table(Survey *survey, netling_error *error) {
 static bool survey_file(Survey *survey, netling_error *error) {
     if (!arena_ok(&survey->arena, error) || !read_head(survey, error))
         return false;
-    size_t counts[3];
+    FannShape fann;
     bool may_be_fann = survey->head.length && !survey->table->origin.geo_format &&
                        !option_given(survey->options, OPTION_SEP) &&
                        !option_given(survey->options, OPTION_HEADER);
-    if (may_be_fann && is_fann(survey, counts))
-        return lay_out_fann(survey, counts, error);
+    if (may_be_fann && is_fann(survey->head, &fann, &survey->arena))
+        return lay_out_fann(survey, &fann, error);
     return lay_out_table(survey, error);
 }
 

@@ -6,10 +6,16 @@
 
 #include <math.h>
 
-static const char ALWAYS_MISSING[] = "NA,N/A,n/a,NaN,nan,?,NULL,null,<NA>,\\N,#N/A,#NV,#DIV/0!,"
-                                     "#VALUE!,#NUM!,#REF!,#NAME?,#NULL!";
-static const char MISSING_AMONG_VALUES[] = "na,n/a,n.a.,#na,nan,-nan,nat,null,none,nil,missing,"
-                                           "nodata,no data,.,..,...,-,--,---,–,—";
+static const char ALWAYS_MISSING[] =
+    "NA,N/A,n/a,NaN,nan,?,NULL,null,<NA>,\\N,#N/A,#N/B,#N/D,#NV,#NAME?";
+static const char MISSING_AMONG_VALUES[] =
+    "na,n/a,n.a.,#na,nan,-nan,-nan(ind),-1.#IND,1.#QNAN,nat,null,none,nil,missing,nodata,no data,"
+    ".,..,...,-,--,---,–,—";
+
+/* #DIV/0! and #VALUE!, in any language. */
+static bool is_spreadsheet_error(Text word) {
+    return word.length > 4 && word.length < 16 && *word.start == '#' && text_end(word)[-1] == '!';
+}
 
 bool na_keeps_usual(const char *na) {
     return !list_has(na, text_of("none"));
@@ -17,7 +23,7 @@ bool na_keeps_usual(const char *na) {
 
 bool is_missing_category(Text word, const char *na) {
     return !word.length || (list_has(na, word) && !text_equal(word, text_of("none"))) ||
-           (na_keeps_usual(na) && list_has(ALWAYS_MISSING, word));
+           (na_keeps_usual(na) && (list_has(ALWAYS_MISSING, word) || is_spreadsheet_error(word)));
 }
 
 bool is_missing_value(Text word, const char *na) {

@@ -44,10 +44,14 @@ static bool skip_group_mark(Text *rest, char mark) {
 static bool copy_whole_part(Respelling *spelling, char mark) {
     size_t count = copy_digits(spelling);
     bool may_group = count >= 1 && count <= 3 && spelling->plain[spelling->length - count] != '0';
-    while (may_group && skip_group_mark(&spelling->rest, mark))
-        if (copy_digits(spelling) != 3)
+    size_t group = 3;
+    while (may_group && skip_group_mark(&spelling->rest, mark)) {
+        bool may_be_pair = spelling->rest.start[-1] == ',' && count <= 2; /* India's 12,34,567 */
+        group = copy_digits(spelling);
+        if (group != 3 && !(group == 2 && may_be_pair))
             return false;
-    return true;
+    }
+    return group == 3;
 }
 
 /* Fortran's 1.5D+03 needs its sign, or the label 1D2 would be a number. */

@@ -90,7 +90,7 @@ static bool settle(Gathering *gathering, netling_error *error) {
         watch_note(reader->watch, "Lines that start with # are left out as comments: %zu.",
                    gathering->comments);
     if (reader->source.ended)
-        drop_totals(reader, gathering->gathered);
+        drop_footer(reader, gathering->gathered);
     return settle_columns(reader, gathering->gathered, error);
 }
 
@@ -131,7 +131,7 @@ static bool read_rows(Reader *reader, netling_error *error) {
     Pipeline pipeline = {take, parse, append, &gathering};
     bool read = start(&gathering, reader, pool_size(pool), error) &&
                 pipeline_run(&pipeline, pool, error) &&
-                reader_check_rows(reader, reader->table->rows, error) &&
+                reader_check_end(reader, reader->table->rows, error) &&
                 (reader->table->rows ||
                  fail_at(error, NETLING_BAD_DATA, (Place){.file = reader->source.name},
                          "the table has names but no rows")) &&

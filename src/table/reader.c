@@ -68,7 +68,10 @@ static void plan_numbers(Reader *reader) {
         Plan *plan = &reader->plans[column];
         plan->hints = hints;
         plan->hints.known = plan->known;
-        plan->decimal = choose_mark(glimpses[column].marks, &plan->hints);
+        MarkEvidence marks = glimpses[column].marks;
+        plan->hints.looks_grouped =
+            hints.separator != ',' && marks.hundreds && marks.open_points >= 5;
+        plan->decimal = choose_mark(marks, &plan->hints);
         plan->as_words |= !plan->known && glimpses[column].has_words;
     }
 }
@@ -95,7 +98,9 @@ void reader_close(Reader *reader) {
     netling_table_free(reader->table);
 }
 
-bool reader_check_rows(const Reader *reader, size_t rows, netling_error *error) {
+bool reader_check_end(const Reader *reader, size_t rows, netling_error *error) {
+    if (!watch_poll_now(reader->watch))
+        return fail_cancelled(error);
     size_t promised = reader->layout.promised_rows;
     return !promised || rows == promised ||
            fail_at(error, NETLING_BAD_DATA, (Place){reader->source.name, 1, NULL},

@@ -21,7 +21,7 @@ typedef struct {
     const netling_options *options;
     Watch *watch;
     bool keeps_empty_rows;
-    size_t totals_line; /* a row that is no case; or 0 */
+    size_t footer_line; /* from here on no row is a case; or 0 */
 } Reader;
 
 /* The file must hold the first `wanted` columns of `guide`, which may be NULL. Close the reader
@@ -32,5 +32,6 @@ void reader_close(Reader *reader);
 
 /* Reads the first rows into the table and settles its columns, without moving on. */
 bool reader_preview(Reader *reader, netling_error *error);
-/* Fails if the file promised another number of rows. */
-bool reader_check_rows(const Reader *reader, size_t rows, netling_error *error);
+/* After the last row. Fails if the file promised another number of rows, or if the user has
+ * interrupted: Ctrl-C also ends a program that feeds a pipe, which looks like the table's end. */
+bool reader_check_end(const Reader *reader, size_t rows, netling_error *error);

@@ -182,7 +182,10 @@ bool sample_best(Sample *sample, Text text, size_t line, bool allow_comma, Arena
         if (!sample_split(&candidate, text, line, *separator, arena))
             return false;
         double score = score_of(&candidate);
-        if (score > best) {
+        /* Blanks that only part what the tabs do would also part the words of names. */
+        bool adds_nothing = best >= 0 && sample->separator == '\t' && *separator == ' ' &&
+                            candidate.width == sample->width;
+        if (score > best && !adds_nothing) {
             best = score;
             *sample = candidate;
         }

@@ -8,20 +8,6 @@
 static const char *const ORDERS[] = {
     [ORDER_OPEN] = NULL, [ORDER_DAY_FIRST] = "dmy", [ORDER_MONTH_FIRST] = "mdy"};
 
-json_t *json_append(json_t *list, json_t *item) {
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
-json_t *json_put(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 json_t *spec_to_json(const ColumnSpec *spec) {
     json_t *json =
         json_pack("{ss ss ss* ss* ss*}", "name", spec->name, "type", column_type_name(spec->type),
@@ -29,37 +15,34 @@ json_t *spec_to_json(const ColumnSpec *spec) {
     if (spec->code_count) {
         json_t *codes = json_array();
         for (size_t i = 0; i < spec->code_count; i++)
-            codes = json_append(codes, json_real(spec->codes[i]));
-        json = json_put(json, "missing_codes", codes);
+            json_push(&codes, json_real(spec->codes[i]));
+        json_merge(&json, json_pack("{so}", "missing_codes", codes));
     }
     /* A decimal point with no thousands is also how a table of arrays is taken. */
     if (spec->decimal == ',' || spec->grouped)
-        json = json_put(json, "decimal", json_stringn(&spec->decimal, 1));
+        json_merge(&json, json_pack("{ss#}", "decimal", &spec->decimal, 1));
     if (spec->grouped)
-        json = json_put(json, "grouped", json_true());
-    if (spec->type == COLUMN_DATE) {
-        json = json_put(json, "has_day", json_boolean(spec->has_day));
-        json = json_put(json, "has_time", json_boolean(spec->has_time));
-    }
+        json_merge(&json, json_pack("{sb}", "grouped", true));
+    if (spec->type == COLUMN_DATE)
+        json_merge(&json,
+                   json_pack("{sb sb}", "has_day", spec->has_day, "has_time", spec->has_time));
     return json;
 }
 
 static json_t *column_to_json(const ColumnSpec *spec) {
     json_t *json = spec_to_json(spec);
     if (spec->range.least <= spec->range.most)
-        json = json_put(json, "range", json_pack("[ff]", spec->range.least, spec->range.most));
-    if (!has_levels(spec))
-        return json;
-    json_t *levels = json_array();
-    for (size_t level = 0; level < spec->level_count; level++)
-        levels = json_append(levels, json_string(spec->levels[level]));
-    return json_put(json, "levels", levels);
+        json_merge(&json, json_pack("{s[ff]}", "range", spec->range.least, spec->range.most));
+    if (has_levels(spec))
+        json_merge(&json,
+                   json_pack("{so}", "levels", json_strings(spec->levels, spec->level_count)));
+    return json;
 }
 
 json_t *schema_to_json(const Schema *schema) {
     json_t *columns = json_array();
     for (size_t i = 0; i < schema->count; i++)
-        columns = json_append(columns, column_to_json(&schema->columns[i]));
+        json_push(&columns, column_to_json(&schema->columns[i]));
     return columns;
 }
 

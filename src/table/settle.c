@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Share numbers, dates, others;
     size_t qualified; /* cells such as <0.5 */
+    size_t percentages;
     MarkEvidence marks;
     size_t day_first, month_first, with_day, only_clock; /* words that can only be so */
     bool has_time, has_dots;
@@ -42,9 +43,10 @@ static void count_moment(Census *census, Moment moment) {
     census->has_dots |= moment.dotted;
 }
 
-static Share *count_word(Census *census, Text word, size_t uses, const char *na) {
+static Share *count_word(Census *census, Text word, size_t uses, const ColumnSpec *spec) {
     Numeral numeral = numeral_of(word);
-    if (is_numeral(numeral)) {
+    if (is_numeral(numeral) && spec->type != COLUMN_DATE) {
+        census->percentages += text_end(word)[-1] == '%' ? uses : 0;
         evidence_add(&census->marks, word, numeral);
         return &census->numbers;
     }
@@ -53,7 +55,7 @@ static Share *count_word(Census *census, Text word, size_t uses, const char *na)
         count_moment(census, moment);
         return &census->dates;
     }
-    if (is_missing_value(word, na))
+    if (is_missing_value(word, spec->na))
         return NULL;
     if (!is_qualified_numeral(word))
         return &census->others;
@@ -73,8 +75,7 @@ static void take_census(Settling *settling) {
     census->numbers.distinct = census->numbers.cells; /* not worth counting */
     for (size_t word = 0; word < words->count; word++) {
         size_t uses = settling->uses[word];
-        Share *share =
-            uses ? count_word(census, words->entries[word], uses, settling->spec->na) : NULL;
+        Share *share = uses ? count_word(census, words->entries[word], uses, settling->spec) : NULL;
         if (share)
             *share = (Share){share->cells + uses, share->distinct + 1};
     }
@@ -96,10 +97,40 @@ static Share join_shares(Share a, Share b) {
     return (Share){a.cells + b.cells, a.distinct + b.distinct};
 }
 
+static bool is_named_as_date(const char *name) {
+    const char *list = "date,datum,fecha,time,day,yymmdd";
+    for (Text part; list_next(&list, &part);)
+        for (const char *at = name; strlen(at) >= part.length; at++)
+            if (text_equal_any_case((Text){at, part.length}, part))
+                return true;
+    return false;
+}
+
+/* Numbers such as 20200131. A year and a serial number look the same, until the months change. */
+static bool holds_packed_dates(const Settling *settling) {
+    const Census *census = &settling->census;
+    Range dates = range_empty();
+    if (settling->plan->categorical || census->others.cells || census->dates.cells)
+        return false;
+    for (size_t row = 0; row < settling->rows; row++) {
+        char room[VALUE_TEXT_SIZE];
+        Text text = value_text(&(Column){.spec.type = COLUMN_NUMBER}, settling->cells[row], room);
+        double date = moment_of(text).day_first;
+        if (text.length && isnan(date))
+            return false;
+        dates = range_add(dates, date);
+    }
+    double days = (dates.most - dates.least) / SECONDS_PER_DAY;
+    return days >= 0 &&
+           (is_named_as_date(settling->spec->name) || (days > 31 && settling->rows >= 20));
+}
+
 static ColumnType choose_type(const Settling *settling) {
     const Census *census = &settling->census;
     if (settling->plan->known)
         return settling->plan->known->type;
+    if (holds_packed_dates(settling))
+        return COLUMN_DATE;
     if (census->dates.cells > census->numbers.cells)
         return !settling->plan->categorical &&
                        prevails(census->dates, join_shares(census->numbers, census->others), 0)
@@ -154,7 +185,9 @@ static void add_advice(netling_error *error, const char *advice) {
 static bool fail_stray(const Settling *settling, size_t row, Text text, netling_error *error) {
     const Table *table = settling->reader->table;
     fail_cell(settling->spec, text, table_place(table, row, settling->index), error);
-    if (!settling->plan->known && !is_numeral(numeral_of(text)) && !is_moment(moment_of(text)))
+    bool is_misspelled = settling->spec->type == COLUMN_DATE ? is_moment(moment_of(text))
+                                                             : is_numeral(numeral_of(text));
+    if (!settling->plan->known && !is_misspelled)
         add_advice(error, row ? ", or --categorical if the column holds names"
                               : ", or --skip if the table starts further down");
     return false;
@@ -177,6 +210,12 @@ static bool read_words(Settling *settling, netling_error *error) {
     }
     replace_words(settling->cells, settling->rows, meanings);
     settling->gathered->range = range_of(settling->cells, settling->rows);
+    const Census *census = &settling->census;
+    if (census->percentages && census->percentages < census->numbers.cells &&
+        settling->gathered->range.most > 1)
+        watch_note(settling->reader->watch,
+                   "Column %.*s mixes percentages with plain numbers; 5%% is read as 0.05.",
+                   TEXT_SHOWN(text_of(settling->spec->name)));
     return true;
 }
 
@@ -233,6 +272,8 @@ static bool make_words_only(Settling *settling, netling_error *error) {
 
 static bool settle_column(Settling *settling, netling_error *error) {
     ColumnSpec *spec = settling->spec;
+    if (settling->plan->known)
+        spec->type = settling->plan->known->type;
     if (!recount(settling, error))
         return false;
     spec->type = choose_type(settling);

@@ -12,7 +12,7 @@ typedef struct {
 /* Gives every column of the reader's table its type, its spelling and its final values. */
 bool settle_columns(Reader *reader, Gathered *gathered, netling_error *error);
 
-/* Leaves out a last row that sums up the others. */
-void drop_totals(Reader *reader, Gathered *gathered);
+/* Leaves out last rows that sum up the others, and notes below them. */
+void drop_footer(Reader *reader, Gathered *gathered);
 /* Finds the numbers that stand for missing values in each column, blanks them, and says so. */
 bool settle_codes(Reader *reader, const Gathered *gathered, netling_error *error);

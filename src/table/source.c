@@ -9,7 +9,7 @@ static Text pending_text(const Source *source) {
     return (Text){source->pending.bytes, source->pending.size};
 }
 
-/* The last line gets a line end if it has none. */
+/* The last line gets a line end if it has none, and loses the Ctrl-Z with which DOS ends files. */
 static bool fill(Source *source, size_t size, netling_error *error) {
     Buffer *pending = &source->pending;
     if (!buffer_room(pending, 0))
@@ -21,6 +21,8 @@ static bool fill(Source *source, size_t size, netling_error *error) {
                         : sheet_read(&source->sheet, pending, wanted, error)))
         return false;
     source->ended = pending->size < size;
+    if (source->ended && pending->size && pending->bytes[pending->size - 1] == '\x1a')
+        pending->size--;
     if (source->ended && pending->size && !is_line_end(pending->bytes[pending->size - 1]))
         buffer_add_byte(pending, '\n');
     return buffer_ok(pending, error);

@@ -27,3 +27,5 @@ typedef struct {
 
 bool summarise(TableSummary *summary, const Table *table, size_t target, Pool *pool, Arena *arena,
                netling_error *error);
+/* A step of summarise, once each column has its worth. */
+void count_duplicates(TableSummary *all, Arena *arena);

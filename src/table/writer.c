@@ -148,7 +148,21 @@ bool writer_open(Writer *writer, const char *path, const Table *table, Watch *wa
     return started || writer_finish(writer, false, error);
 }
 
+/* Cells come from other people, and a terminal would obey their control characters. */
+static void mask_controls(Buffer *rows) {
+    unsigned char *bytes = BUFFER_ITEMS(rows, unsigned char);
+    for (size_t i = 0; i < rows->size; i++) {
+        bool is_c1 = bytes[i] == 0xc2 && i + 1 < rows->size && bytes[i + 1] < 0xa0;
+        if (is_c1)
+            bytes[i++] = '?';
+        if (is_c1 || bytes[i] == 0x7f || (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n'))
+            bytes[i] = '?';
+    }
+}
+
 void writer_pack(const Writer *writer, Buffer *rows) {
+    if (writer->output.is_terminal)
+        mask_controls(rows);
     if (writer->packs)
         gzip_pack(rows);
 }

@@ -1,7 +1,7 @@
 /* Writing a table with added columns. Any thread formats rows; one at a time puts them out. */
 #pragma once
 
-#include "base/file.h"
+#include "base/output.h"
 #include "table/records.h"
 #include "table/sheet_output.h"
 
