@@ -17,3 +17,8 @@ dependencies:
   - cmocka
   - numpy
   - pytest
+  - openpyxl
+  - xlwt
+  - libgdal-pg
+  - libgdal-xls
+  - postgresql

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import samples
+import servers
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("NETLING", ROOT / "build" / "netling")).resolve()
@@ -128,3 +129,9 @@ def german_locale(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locales")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE"], check=True)
     return {**os.environ, "LOCPATH": str(folder), "LC_ALL": "de_DE"}
+
+
+@pytest.fixture(scope="session", params=["PostgreSQL", "MariaDB"])
+def server(request):
+    with servers.running(getattr(servers, request.param)) as started:
+        yield started

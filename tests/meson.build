@@ -42,3 +42,5 @@ foreach name : cmocka_tests
   )
   test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 600)
 endforeach
+
+subdir('fuzz')

@@ -5,6 +5,7 @@ import numpy as np
 NOISE = 0.1
 QUICK = ("--effort", "quick")
 SMALL_NETWORK = ("--hidden", 6, "--solver", "adam", "--epochs", 30)
+TINY_NETWORK = ("--hidden", 4, "--solver", "adam", "--epochs", 5)
 ENDLESS = ("--hidden", "64,64", "--solver", "adam", "--epochs", 10**9, "--control", 0)
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
 

@@ -1,5 +1,6 @@
 """Files are safe: inputs are never replaced, outputs are whole, and damage is noticed."""
 
+import ctypes
 import resource
 import signal
 import subprocess
@@ -82,6 +83,23 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(fitted, line):
         *line.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
     )
     assert "cannot write old" in message
+    assert contents(fitted) == before
+
+
+def obey_permissions():
+    """Root gives up its right to write anywhere; for other users this does nothing."""
+    drop_capability, dac_override = 24, 1
+    ctypes.CDLL(None).prctl(drop_capability, dac_override, 0, 0, 0)
+
+
+@pytest.mark.parametrize("line", ["fit train.csv -o old", "predict model.netling train.csv -o old"])
+def test_an_unwritable_folder_is_an_error_and_leaves_the_old_file(fitted, line):
+    fitted.write("old", "precious")
+    before = contents(fitted)
+    fitted.folder.chmod(0o555)
+    message = fitted.error(*line.split(), preexec_fn=obey_permissions)
+    fitted.folder.chmod(0o755)
+    assert "cannot write old: Permission denied" in message
     assert contents(fitted) == before
 
 

@@ -66,6 +66,15 @@ static bool flush_output(Call *call) {
            refuse(call, NETLING_SYSTEM, "cannot write standard output: %s", strerror(errno));
 }
 
+/* A usage error may quote any word, and the address of a database may hold a password. */
+static void hide_addresses(char *message, char *const *words) {
+    for (; *words; words++) {
+        bool is_address = strstr(*words, "://") || strstr(*words, "password=");
+        for (char *quoted; is_address && (quoted = strstr(message, *words));)
+            memset(quoted, '*', strlen(*words));
+    }
+}
+
 static int explain_failure(const Call *call) {
     print_line(stderr, "netling: %s", call->error.message);
     if (call->error.status != NETLING_BAD_OPTION)
@@ -86,6 +95,7 @@ int main(int argc, char **argv) {
     }
     Call call = {0};
     bool done = perform(&call, argv + 1, (size_t)argc - 1) && flush_output(&call);
+    hide_addresses(call.error.message, argv);
     int status = done ? EXIT_SUCCESS : explain_failure(&call);
     call_release(&call);
     return stop_status() ? stop_status() : status;

@@ -42,6 +42,11 @@ bool fail_at(netling_error *error, netling_status status, Place place, const cha
 }
 
 bool fail_system(netling_error *error, const char *action, const char *path) {
+    /* A mistyped or misplaced address of a database may hold a password. */
+    if (strstr(path, "://") || strstr(path, "password="))
+        return fail(error, NETLING_SYSTEM,
+                    "an address was given where a file is needed; a table can also come from "
+                    "postgresql://... or mysql://...");
     char reason[128] = "";
     (void)strerror_r(errno, reason, sizeof reason);
     fail(error, NETLING_SYSTEM, "cannot %s %s: %s", action, path, reason);

@@ -14,12 +14,7 @@ enum { READ_SIZE = 1 << 16 };
 int file_open(const char *path, netling_error *error) {
     int descriptor = is_standard(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : open(path, O_RDONLY | O_CLOEXEC);
-    /* A mistyped or misplaced address of a database may hold a password. */
-    if (descriptor < 0 && (strstr(path, "://") || strstr(path, "password=")))
-        fail(error, NETLING_SYSTEM,
-             "an address was given where a file is needed; a table can also come from "
-             "postgresql://... or mysql://...");
-    else if (descriptor < 0)
+    if (descriptor < 0)
         fail_system(error, "read", path);
     return descriptor;
 }

@@ -7,29 +7,14 @@
 #include <cpl_vsi.h>
 #include <string.h>
 
-enum { MOST_UNPACKED_MB = 2048, LISTED_LAYERS = 20, DOMINANCE = 10 };
+enum { LISTED_LAYERS = 20, DOMINANCE = 10 };
 
 #define refuse(source, error, ...)                                                                 \
     fail_at(error, NETLING_BAD_DATA, (Place){.file = (source)->name}, __VA_ARGS__)
 
-/* GDAL holds a whole workbook in memory. */
-static bool check_unpacked_size(const GeoSource *source, netling_error *error) {
-    Arena arena = {0};
-    const char *root = arena_format(&arena, "/vsizip/{%s}", source->address);
-    VSIDIR *folder = root ? VSIOpenDir(root, -1, NULL) : NULL;
-    double bytes = 0;
-    for (const VSIDIREntry *entry; folder && (entry = VSIGetNextDirEntry(folder));)
-        bytes += (double)entry->nSize;
-    if (folder)
-        VSICloseDir(folder);
-    arena_free(&arena);
-    return bytes <= MOST_UNPACKED_MB * 0x1p20 ||
-           refuse(source, error, "it unpacks to more than the limit of %d MB; save it as CSV",
-                  MOST_UNPACKED_MB);
-}
-
-GDALDatasetH dataset_open(const GeoSource *source, const Complaints *complaints,
-                          netling_error *error) {
+/* Read-only, and with the format's driver alone. */
+static GDALDatasetH open_dataset(Layer *layer, const GeoSource *source,
+                                 const Complaints *complaints, netling_error *error) {
     const GeoFormat *format = source->format;
     if (!GDALGetDriverByName(format->driver)) {
         fail(error, NETLING_SYSTEM,
@@ -38,13 +23,14 @@ GDALDatasetH dataset_open(const GeoSource *source, const Complaints *complaints,
     }
     if (format->kind == GEO_SERVER)
         return server_open(source, complaints, error);
-    bool is_zipped = format->kind == GEO_WORKBOOK && strcmp(format->driver, "XLS") != 0;
-    if (is_zipped && !check_unpacked_size(source, error))
+    bool is_zipped = has_driver(source, "XLSX") || has_driver(source, "ODS");
+    if (is_zipped && !workbook_prepare(layer, source, error))
         return NULL;
     const char *const drivers[] = {format->driver, NULL};
     const char *const options[] = {"@LIST_ALL_TABLES=YES", NULL};
-    GDALDatasetH dataset = GDALOpenEx(source->address, GDAL_OF_VECTOR | GDAL_OF_READONLY, drivers,
-                                      strcmp(format->driver, "SQLite") == 0 ? options : NULL, NULL);
+    GDALDatasetH dataset =
+        GDALOpenEx(*layer->copy ? layer->copy : source->address, GDAL_OF_VECTOR | GDAL_OF_READONLY,
+                   drivers, has_driver(source, "SQLite") ? options : NULL, NULL);
     if (!dataset)
         refuse(source, error,
                "it cannot be opened as %s: it may be damaged, empty, locked with a password, or "
@@ -114,6 +100,28 @@ static bool is_one_query(const char *sql) {
     return true;
 }
 
+void layer_query(Layer *layer, const char *sql) {
+    if (layer->is_result)
+        GDALDatasetReleaseResultSet(layer->dataset, layer->layer);
+    layer->layer = GDALDatasetExecuteSQL(layer->dataset, sql, NULL, NULL);
+    layer->is_result = layer->layer != NULL;
+}
+
+/* GDAL takes an integer primary key out of the fields. */
+const char *own_key(OGRLayerH layer) {
+    const char *key = OGR_L_GetFIDColumn(layer);
+    bool is_own = *key && !EQUAL(key, "fid") && !EQUAL(key, "ogc_fid") && !EQUAL(key, "rowid") &&
+                  !EQUAL(key, "_rowid_") &&
+                  OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer), key) < 0;
+    return is_own ? key : NULL;
+}
+
+/* Layers with geometry come from programs that keep to the columns' types. */
+static bool is_loosely_typed(const Layer *layer, const GeoSource *source) {
+    return (has_driver(source, "SQLite") || has_driver(source, "GPKG")) && layer->layer &&
+           OGR_L_GetGeomType(layer->layer) == wkbNone;
+}
+
 static bool run_query(Layer *layer, const GeoSource *source, const Complaints *complaints,
                       netling_error *error) {
     if (!is_one_query(source->sql))
@@ -122,9 +130,13 @@ static bool run_query(Layer *layer, const GeoSource *source, const Complaints *c
     char *query = CPLStrdup(source->sql + strspn(source->sql, " \t\r\n"));
     for (size_t length = strlen(query); strchr("; \t\r\n", query[length - 1]);)
         query[--length] = '\0';
-    layer->layer = GDALDatasetExecuteSQL(layer->dataset, query, NULL, NULL);
-    layer->is_result = layer->layer != NULL;
+    layer_query(layer, query);
+    if (layer->layer && has_driver(source, "MySQL"))
+        mysql_widen_integers(layer->layer);
+    bool asked = !is_loosely_typed(layer, source) || sqlite_ask_for_text(layer, query, error);
     CPLFree(query);
+    if (!asked)
+        return false;
     if (complaints->failed)
         return refuse(source, error, "the query failed: %s", complaints->reason);
     return layer->layer || refuse(source, error, "the query gives no rows");
@@ -135,7 +147,7 @@ static bool choose_layer(Layer *layer, const GeoSource *source, Complaints *comp
     if (source->sql && (source->sheet || source->format->kind == GEO_WORKBOOK))
         return fail(error, NETLING_BAD_OPTION,
                     "--sql is for databases, and cannot go with --sheet");
-    layer->dataset = dataset_open(source, complaints, error);
+    layer->dataset = open_dataset(layer, source, complaints, error);
     if (!layer->dataset)
         return false;
     if (source->sql)
@@ -148,8 +160,11 @@ static bool choose_layer(Layer *layer, const GeoSource *source, Complaints *comp
         layer->layer = GDALDatasetGetLayer(layer->dataset, 0);
     if (!layer->layer)
         return fail_choice(layer, source, error);
+    layer->name = OGR_L_GetName(layer->layer);
     OGR_L_GetLayerDefn(layer->layer); /* loads a sheet */
-    return !complaints->failed ||
+    if (is_loosely_typed(layer, source) && !sqlite_ask_for_text(layer, NULL, error))
+        return false;
+    return (layer->layer && !complaints->failed) ||
            refuse(source, error, "it cannot be read: %s", complaints->reason);
 }
 
@@ -179,5 +194,7 @@ void layer_close(Layer *layer) {
         GDALDatasetReleaseResultSet(layer->dataset, layer->layer);
     if (layer->dataset)
         GDALClose(layer->dataset);
+    if (*layer->copy)
+        VSIUnlink(layer->copy);
     *layer = (Layer){0};
 }

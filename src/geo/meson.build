@@ -5,8 +5,8 @@ gdal = dependency('gdal', version: '>=3.4', include_type: 'system', required: ge
 if gdal.found()
   shared_module(
     'netling-gdal',
-    files('layer.c', 'module.c', 'rows.c', 'server.c', 'writer.c'),
-    files('../base/arena.c', '../base/error.c', '../base/number.cpp'),
+    files('layer.c', 'module.c', 'rows.c', 'server.c', 'sqlite.c', 'workbook.c', 'writer.c'),
+    files('../base/arena.c', '../base/buffer.c', '../base/error.c', '../base/number.cpp'),
     name_prefix: '',
     include_directories: private_headers,
     dependencies: [gdal, libm, dependency('threads')],

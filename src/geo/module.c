@@ -16,11 +16,18 @@ __attribute__((visibility("default"))) const Geo netling_geo = {
     .writer_close = geo_writer_close,
 };
 
-/* Warnings and debugging lines are dropped: the latter may quote a connection string. */
+/* GDAL only warns when it changes a value that does not fit its field. */
+static bool is_failure(CPLErr severity, const char *text) {
+    return severity >= CE_Failure ||
+           (severity == CE_Warning &&
+            (strstr(text, "overflow occurred") || strstr(text, "parsed incompletely")));
+}
+
+/* Other warnings and debugging lines are dropped: the latter may quote a connection string. */
 static void CPL_STDCALL keep_first_failure(CPLErr severity, CPLErrorNum number, const char *text) {
     (void)number;
     Complaints *complaints = CPLGetErrorHandlerUserData();
-    if (severity >= CE_Failure && !complaints->failed) {
+    if (is_failure(severity, text) && !complaints->failed) {
         complaints->failed = true;
         snprintf(complaints->reason, sizeof complaints->reason, "%s", text);
     }

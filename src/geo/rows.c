@@ -1,4 +1,5 @@
 /* The features of a layer as rows of text: its key, a point's coordinates, then the fields. */
+#define _DEFAULT_SOURCE /* timegm */
 #include "base/number.h"
 #include "geo/module.h"
 
@@ -7,6 +8,7 @@
 #include <ogr_api.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum { ROOM = 48 }; /* for a number or a date */
 
@@ -15,7 +17,7 @@ struct GeoRows {
     const char *name;
     OGRFeatureH feature;
     bool is_unread; /* the first feature is fetched early, to see its geometry */
-    bool has_key, has_point;
+    bool has_key, has_point, is_mysql;
     int field_count;
     const char **cells;
     char (*rooms)[ROOM];
@@ -46,18 +48,11 @@ static bool needs_point(const GeoRows *rows) {
     return point || wkbFlatten(OGR_L_GetGeomType(rows->layer.layer)) == wkbPoint;
 }
 
-/* GDAL takes an integer primary key out of the fields. The user's own, such as a year, is data. */
-static bool needs_key(const GeoRows *rows) {
-    const char *key = OGR_L_GetFIDColumn(rows->layer.layer);
-    return *key && !EQUAL(key, "fid") && !EQUAL(key, "ogc_fid") && !EQUAL(key, "_rowid_") &&
-           find_field(rows, key) < 0;
-}
-
 static bool describe(GeoRows *rows, const GeoSource *source, GeoShape *shape) {
     OGRLayerH layer = rows->layer.layer;
     OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
     rows->field_count = OGR_FD_GetFieldCount(fields);
-    rows->has_key = needs_key(rows);
+    rows->has_key = own_key(layer) != NULL;
     rows->has_point = needs_point(rows);
     size_t width = (size_t)rows->field_count + rows->has_key + 2 * (size_t)rows->has_point;
     const char **names = ARENA_NEW(&rows->arena, const char *, width);
@@ -66,7 +61,7 @@ static bool describe(GeoRows *rows, const GeoSource *source, GeoShape *shape) {
     rows->name = arena_format(&rows->arena, "%s", source->name);
     if (rows->arena.failed)
         return false;
-    *shape = (GeoShape){.sheet = source->sql ? NULL : OGR_L_GetName(layer),
+    *shape = (GeoShape){.sheet = rows->layer.name,
                         .other_sheets = rows->layer.passed_over,
                         .width = width,
                         .names = source->format->kind == GEO_WORKBOOK ? NULL : names};
@@ -95,7 +90,7 @@ GeoRows *rows_open(const GeoSource *source, GeoShape *shape, netling_error *erro
     GeoRows *rows = ARENA_NEW(&arena, GeoRows, 1);
     if (!arena_ok(&arena, error))
         return NULL;
-    *rows = (GeoRows){.arena = arena, .is_unread = true};
+    *rows = (GeoRows){.arena = arena, .is_unread = true, .is_mysql = has_driver(source, "MySQL")};
     Complaints complaints;
     complaints_start(&complaints);
     bool opened = layer_open(&rows->layer, source, &complaints, error) &&
@@ -122,6 +117,20 @@ static const char *spell_date(char *room, const char *text) {
     snprintf(room, ROOM, "%s", text);
     for (char *slash = room; (slash = strchr(slash, '/'));)
         *slash = '-';
+    return room;
+}
+
+/* GDAL spells a sheet's dates 2020/01/31, perhaps with a time after. */
+static const char *count_from_1904(char *room, const char *text) {
+    enum { DAYS_FROM_1900 = 1462, DATE_LENGTH = 10 };
+    if (strspn(text, "0123456789/") != DATE_LENGTH || text[4] != '/' || text[7] != '/')
+        return text;
+    struct tm day = {.tm_year = (int)strtol(text, NULL, 10) - 1900,
+                     .tm_mon = (int)strtol(text + 5, NULL, 10) - 1,
+                     .tm_mday = (int)strtol(text + 8, NULL, 10) + DAYS_FROM_1900};
+    timegm(&day); /* carries the days over into months and years */
+    snprintf(room + strftime(room, ROOM, "%Y/%m/%d", &day), ROOM - DATE_LENGTH - 1, "%s",
+             text + DATE_LENGTH);
     return room;
 }
 
@@ -158,8 +167,11 @@ static void spell_row(GeoRows *rows) {
         double value = point ? (axis ? OGR_G_GetY : OGR_G_GetX)(point, 0) : NAN;
         rows->cells[column] = spell_number(rows->rooms[column], value, false);
     }
-    for (int field = 0; field < rows->field_count; field++, column++)
+    for (int field = 0; field < rows->field_count; field++, column++) {
         rows->cells[column] = spell_field(rows->feature, field, rows->rooms[column]);
+        if (rows->layer.counts_from_1904)
+            rows->cells[column] = count_from_1904(rows->rooms[column], rows->cells[column]);
+    }
 }
 
 bool rows_next(GeoRows *rows, const char *const **cells, netling_error *error) {
@@ -169,6 +181,9 @@ bool rows_next(GeoRows *rows, const char *const **cells, netling_error *error) {
     rows->is_unread = false;
     if (rows->feature)
         spell_row(rows);
+    else if (fetched && rows->is_mysql && !mysql_ended_well(&rows->layer))
+        fetched = fail_at(error, NETLING_BAD_DATA, (Place){.file = rows->name},
+                          "the query or the connection failed before the last row");
     *cells = rows->feature ? rows->cells : NULL;
     complaints_stop();
     return fetched;

@@ -4,6 +4,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
+#include <ogr_api.h>
 #include <string.h>
 
 /* A client library's message may quote any piece of a malformed address, so it is never shown. */
@@ -82,7 +83,7 @@ static GDALDatasetH connect_to(const GeoSource *source, Arena *arena) {
     bool is_url = strncmp(rest, "//", 2) == 0;
     const char *address = NULL;
     char **options = NULL;
-    if (strcmp(source->format->driver, "MySQL") == 0) {
+    if (has_driver(source, "MySQL")) {
         address = arena_format(arena, "MYSQL:%s", is_url ? "" : rest);
         options = is_url ? mysql_options(rest + 2) : NULL;
     } else {
@@ -103,11 +104,13 @@ GDALDatasetH server_open(const GeoSource *source, const Complaints *complaints,
     GDALDatasetH dataset = connect_to(source, &arena);
     arena_free(&arena);
     if (dataset) {
-        bool is_mysql = strcmp(source->format->driver, "MySQL") == 0;
+        bool is_mysql = has_driver(source, "MySQL");
         GDALDatasetExecuteSQL(dataset,
                               is_mysql ? "SET SESSION TRANSACTION READ ONLY"
                                        : "SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY",
                               NULL, NULL);
+        if (is_mysql)
+            GDALDatasetExecuteSQL(dataset, "SET @netling_connected = 1", NULL, NULL);
     }
     if (dataset && !complaints->failed)
         return dataset;
@@ -115,4 +118,20 @@ GDALDatasetH server_open(const GeoSource *source, const Complaints *complaints,
     if (dataset)
         GDALClose(dataset);
     return NULL;
+}
+
+void mysql_widen_integers(OGRLayerH result) {
+    OGRFeatureDefnH fields = OGR_L_GetLayerDefn(result);
+    for (int i = 0; i < OGR_FD_GetFieldCount(fields); i++)
+        if (OGR_Fld_GetType(OGR_FD_GetFieldDefn(fields, i)) == OFTInteger)
+            OGR_Fld_SetType(OGR_FD_GetFieldDefn(fields, i), OFTString);
+}
+
+/* A connection that broke has been made anew, without the variable. */
+bool mysql_ended_well(Layer *layer) {
+    layer_query(layer, "SELECT @@error_count = 0 AND @netling_connected");
+    OGRFeatureH answer = layer->layer ? OGR_L_GetNextFeature(layer->layer) : NULL;
+    bool is_well = answer && OGR_F_GetFieldAsInteger(answer, 0);
+    OGR_F_Destroy(answer);
+    return is_well;
 }

@@ -181,7 +181,8 @@ bool block_parse(Block *block, const Reader *reader, bool known_only, netling_er
                      .cursor = cursor_on(block->text, block->first_line, dialect),
                      .marks = plan_marks(reader, &block->arena),
                      .error = error};
-    if (block->arena.failed || !buffer_room(&block->row_list, block->capacity * sizeof(Row)) ||
+    if (!block->words || !parser.marks ||
+        !buffer_room(&block->row_list, block->capacity * sizeof(Row)) ||
         !buffer_room(&block->cells, block->capacity * dialect.width * sizeof(double)))
         return fail_memory(error);
     if (!source_check(&reader->source, block->text, block->first_line, error))

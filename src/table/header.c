@@ -163,7 +163,9 @@ static bool is_row_of_numbered_names(const Search *search, size_t index) {
         unlike += is_unlike_rows_below(search, index, column);
         before = value;
     }
-    return count >= 3 && size_max(rises, falls) == count - 1 && search->sample->count > index + 4 &&
+    bool are_enough =
+        count >= 3 || (count == 2 && unlike == 2 && record->items[0].kind == KIND_WORD);
+    return are_enough && size_max(rises, falls) == count - 1 && search->sample->count > index + 4 &&
            (2 * unlike > count || (counted == count && (unlike || count >= 4)));
 }
 

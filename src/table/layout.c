@@ -48,19 +48,6 @@ static bool given_separator(const char *text, char *separator, netling_error *er
                 "--sep takes one punctuation mark, tab or space, not \"%s\"", text);
 }
 
-/* A name above 1,5 and 2,25 may be one column of decimals, or a title above two columns. */
-static bool may_be_one_column(const Sample *sample) {
-    if (sample->separator != ',' || sample->width != 2 || sample->records[0].count != 1)
-        return false;
-    for (size_t i = 1; i < sample->count; i++) {
-        const Record *record = &sample->records[i];
-        Text line = text_between(record->start, record->start + strcspn(record->start, "\r\n"));
-        if (record->count > 1 && !is_numeral(numeral_of(line)))
-            return false;
-    }
-    return true;
-}
-
 static bool take_sample(Survey *survey, netling_error *error) {
     Sample *sample = &survey->sample;
     size_t line = survey->source->line;
@@ -71,15 +58,7 @@ static bool take_sample(Survey *survey, netling_error *error) {
     if (separator)
         return sample_split(sample, survey->head, line, separator, &survey->arena) ||
                fail_memory(error);
-    if (!sample_best(sample, survey->head, line, true, &survey->arena))
-        return fail_memory(error);
-    if (!may_be_one_column(sample))
-        return true;
-    if (option_given(survey->options, OPTION_DECIMAL) || survey->known_names.count)
-        return sample_best(sample, survey->head, line, false, &survey->arena) || fail_memory(error);
-    return fail_at(error, NETLING_BAD_DATA, place_of(survey, sample->records[1].line),
-                   "this may be one column with decimal commas, or two columns; say which with "
-                   "--decimal , or --sep ,");
+    return sample_best(sample, survey->head, line, &survey->arena) || fail_memory(error);
 }
 
 static bool lay_out_fann(Survey *survey, const FannShape *fann, netling_error *error) {

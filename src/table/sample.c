@@ -163,19 +163,19 @@ static double score_of(const Sample *sample) {
 }
 
 /* The separators that occur, the likeliest first, then one that stands for a single column. */
-static void list_candidates(Text text, bool allow_comma, char *candidates) {
-    for (const char *separator = allow_comma ? "\t;|, " : "\t;| "; *separator; separator++)
+static void list_candidates(Text text, char *candidates) {
+    for (const char *separator = "\t;|, "; *separator; separator++)
         if (text_has(text, *separator) || (*separator == ' ' && text_has(text, '\t')))
             *candidates++ = *separator;
-    if (!text_has(text, ',') && allow_comma)
+    if (!text_has(text, ','))
         *candidates = ',';
     else if (!text_has(text, ';'))
         *candidates = ';';
 }
 
-bool sample_best(Sample *sample, Text text, size_t line, bool allow_comma, Arena *arena) {
+bool sample_best(Sample *sample, Text text, size_t line, Arena *arena) {
     char candidates[8] = "";
-    list_candidates(text, allow_comma, candidates);
+    list_candidates(text, candidates);
     double best = -1;
     for (const char *separator = candidates; *separator && best < BEST_SCORE; separator++) {
         Sample candidate;

@@ -34,4 +34,4 @@ typedef struct {
 /* These fail only if the arena does. `text` ends with a line end. */
 bool sample_split(Sample *sample, Text text, size_t line, char separator, Arena *arena);
 /* Splits with the separator that makes the best table. */
-bool sample_best(Sample *sample, Text text, size_t line, bool allow_comma, Arena *arena);
+bool sample_best(Sample *sample, Text text, size_t line, Arena *arena);

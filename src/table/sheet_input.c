@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "table/records.h"
 
-/* Workbooks store 0.69 as 0.68999999999999995. */
+/* Workbooks and SQLite may give 0.69 as 0.68999999999999995. */
 static Text shorten(Text cell, char digits[NUMBER_TEXT_SIZE]) {
     double value = 0;
     bool is_long_number = cell.length > 16 && text_has(cell, '.') &&
@@ -27,7 +27,7 @@ static void add_row(const SheetInput *sheet, const char *const *cells, Buffer *t
         Text cell = text_trim(text_of(cells[column]));
         if (column)
             buffer_add_byte(text, ',');
-        format_cell(sheet->is_workbook ? shorten(cell, digits) : cell, ',', text);
+        format_cell(shorten(cell, digits), ',', text);
     }
     buffer_add_byte(text, '\n');
 }

@@ -102,7 +102,7 @@ static bool work(void *context, size_t worker, netling_error *error) {
     lane->formatted.size = 0;
     for (size_t row = 0; stream->output && row < block->rows; row++) {
         copy_row(pass, lane, block_row(block, row));
-        format_added(&pass->writer, added + row * stream->added_count, &lane->formatted);
+        format_added(&pass->writer, added, row, &lane->formatted);
     }
     writer_pack(&pass->writer, &lane->formatted);
     return buffer_ok(&block->scratch, error);

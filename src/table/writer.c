@@ -26,19 +26,20 @@ static void format_value(const Writer *writer, const Column *column, double valu
         format_cell(text, writer->separator, rows);
 }
 
-void format_added(const Writer *writer, const double *values, Buffer *rows) {
+void format_added(const Writer *writer, const double *cells, size_t row, Buffer *rows) {
     for (size_t i = 0; i < writer->added_count; i++) {
         const AddedColumn *added = &writer->added[i];
+        double value = cells[row * writer->added_count + i];
         buffer_add_byte(rows, writer->separator);
-        if (isnan(values[i]))
+        if (isnan(value))
             continue;
         if (added->spec.type == COLUMN_NUMBER) {
             char digits[NUMBER_TEXT_SIZE];
-            char *end = added->as_float ? number_write_float(digits, (float)values[i])
-                                        : number_write(digits, values[i]);
+            char *end = added->as_float ? number_write_float(digits, (float)value)
+                                        : number_write(digits, value);
             format_digits(writer, digits, (size_t)(end - digits), rows);
         } else {
-            format_value(writer, &(Column){.spec = added->spec}, values[i], rows);
+            format_value(writer, &(Column){.spec = added->spec}, value, rows);
         }
     }
     buffer_add_byte(rows, '\n');
@@ -196,7 +197,7 @@ bool table_write(const Table *table, const AddedColumn *added, size_t added_coun
                 buffer_add_byte(&rows, writer.separator);
             format_value(&writer, column, value_at(&column->values, row), &rows);
         }
-        format_added(&writer, added_count ? cells + row * added_count : NULL, &rows);
+        format_added(&writer, cells, row, &rows);
         if (rows.size >= PUT_AT_ONCE || row + 1 == table->rows) {
             writer_pack(&writer, &rows);
             written = writer_put(&writer, &rows, error);

@@ -26,5 +26,5 @@ bool writer_put(Writer *writer, const Buffer *rows, netling_error *error);
 /* Always closes. Keeps the file if `keep` is set and that succeeds, and says whether it did. */
 bool writer_finish(Writer *writer, bool keep, netling_error *error);
 
-/* The added cells of a row, each after a separator, and the line end. */
-void format_added(const Writer *writer, const double *values, Buffer *rows);
+/* A row of `cells` (rows x added_count), each after a separator, and the line end. */
+void format_added(const Writer *writer, const double *cells, size_t row, Buffer *rows);

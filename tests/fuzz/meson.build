@@ -1,0 +1,12 @@
+# libFuzzer targets; run.sh builds and runs them.
+foreach name : ['table', 'model']
+  executable(
+    'fuzz_' + name,
+    'fuzz_@0@.c'.format(name),
+    include_directories: private_headers,
+    dependencies: dependencies,
+    link_with: internals,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

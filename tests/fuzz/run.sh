@@ -1,0 +1,40 @@
+#!/bin/sh
+# run.sh table|model [OPTION...]: fuzzes one parser under ASan and UBSan, after ./dev build.
+# With no libFuzzer options the run is short and seeded; try -max_total_time=600.
+set -eu
+cd "$(dirname "$0")/../.."
+target=$1
+shift
+folder=build/fuzz
+corpus=$folder/corpus/$target
+
+instrument='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+[ -f $folder/build.ninja ] ||
+    CC=clang CXX=clang++ meson setup $folder -Dbuildtype=debugoptimized -Dgdal=disabled \
+        -Db_sanitize=address,undefined -Db_lundef=false \
+        -Dc_args="$instrument" -Dcpp_args="$instrument" >/dev/null
+ninja -C $folder --quiet "tests/fuzz/fuzz_$target"
+
+if [ $# -eq 0 ]; then
+    set -- -seed=1 -runs=10000 -verbosity=0
+    rm -rf "$corpus"
+fi
+mkdir -p "$corpus"
+
+# seed NAME OPTION...
+seed() {
+    name=$1
+    shift
+    build/netling fit tests/fuzz/tables/plain.csv --quiet -o "$corpus/$name" "$@" >/dev/null
+}
+
+if [ "$target" = model ]; then
+    seed regression --hidden 2 --target depth,mass --epochs 2
+    seed classes --hidden 2 --target soil --epochs 2
+    seed two-classes --hidden 0 --target wet --inputs depth --epochs 2
+    seed default --effort quick --folds 2 --target mass --inputs depth,soil --transform log
+else
+    cp tests/fuzz/tables/* "$corpus"
+    set -- -max_len=4096 "$@"
+fi
+exec "$folder/tests/fuzz/fuzz_$target" -artifact_prefix=$folder/ -timeout=25 "$@" "$corpus"
