@@ -68,6 +68,34 @@ def test_lm_matches_the_certified_residuals_of_nist(netling, real_data, name, un
     assert report["train"]["rmse"] * np.sqrt(rows / (rows - weights)) < 1.1 * certified
 
 
+@pytest.mark.parametrize("control", [0, 0.2, "control.csv"])
+def test_a_table_too_large_to_copy_gives_the_same_weights(netling, control):
+    random = np.random.default_rng(0)
+    a, b, w = random.uniform(0.1, 2, (3, 700))
+    kind = random.integers(60, size=700)
+    table = {"a": a, "b": [None, *b[1:]], "kind": [f"k{n}" for n in kind], "w": w}
+    table["y"] = np.sin(3 * a) * b + kind / 60
+    netling.write("control.csv", {name: cells[:99] for name, cells in table.items()})
+    small = netling.write("small.csv", table)
+    # Rows with no target take no part in the fit, but a copy would need room for them.
+    netling.write("large.csv", small.read_text() + "1,1,k0,1,\n" * 40_000)
+    options = (
+        "--hidden",
+        3,
+        "--solver",
+        "lm",
+        "--epochs",
+        4,
+        "--weight",
+        "w",
+        "--control",
+        control,
+    )
+    netling("fit", "small.csv", "-o", "small.netling", *options, "--threads", 1)
+    netling("fit", "large.csv", "-o", "large.netling", *options, "--threads", 3)
+    assert netling.weights("large.netling").tobytes() == netling.weights("small.netling").tobytes()
+
+
 def sigmoid(sums):
     return 1 / (1 + np.exp(-sums))
 

@@ -150,9 +150,9 @@ static bool measure_folds(Clustering *clustering, const Domain *whole, double *d
         Rows training = fit->folds[fold].training;
         Cases held = fit_held_sample(fit, fold, MEASURED_ROWS);
         if (!fit->held_by) {
+            training = fit->folds[fold].held;
             held.count = size_min(held.count, training.count / 5 + 1);
-            training =
-                rows_within(fit->folds[fold].held, (Span){held.count, training.count - held.count});
+            training = rows_within(training, (Span){held.count, training.count - held.count});
         }
         Domain domain = {.weights = whole->weights};
         Points points = encode_points(clustering, held);

@@ -40,7 +40,7 @@ typedef struct {
     Fold *folds;
     size_t fold_count;
     const Values *held_columns; /* `columns`, unless the control rows have a file of their own */
-    const char *held_by; /* NULL if no rows are held out; `held` then holds the training rows */
+    const char *held_by; /* NULL if no rows are held out; `held` then samples the training rows */
 } Fit;
 
 /* Separate random streams, so that one stage's draws never shift another's. */
@@ -109,6 +109,9 @@ bool split_control(Fit *fit, netling_error *error);
 void make_samples(const Model *model, size_t count, Samples *samples, Arena *arena);
 bool encode_samples(const Fit *fit, const Model *model, Cases cases, Samples *samples, size_t first,
                     netling_error *error);
+/* One network's: a record for each row of the table, then one for each row of a control file. */
+bool network_samples(Fit *fit, const Solver *solver, Samples *samples, Rows *control,
+                     netling_error *error);
 
 /* network.c and ensemble.c: give the model its members, kind after kind with one for each fold, and
  * start its report. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const double CONTROL_SHARE = 0.2;
-enum { LEAST_ROWS_FOR_CONTROL = 20, NEVER_HELD = UINT8_MAX };
+enum { LEAST_ROWS_FOR_CONTROL = 20, MOST_STAND_INS = 1 << 15, NEVER_HELD = UINT8_MAX };
 
 typedef struct {
     Fit *fit;
@@ -165,6 +165,20 @@ static bool read_control(Fit *fit, const char *path, netling_error *error) {
     return ok;
 }
 
+/* Every row trains, and a sample of them stands in for held ones. */
+static bool hold_none(Fit *fit, netling_error *error) {
+    Rows sample = rows_all(size_min(fit->rows.count, MOST_STAND_INS), &fit->arena);
+    fit->folds = arena_copy(&fit->arena, &(Fold){fit->rows, sample}, 1, sizeof(Fold));
+    fit->fold_count = 1;
+    fit->held_columns = fit->columns;
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    Random random = random_stream(fit->seed, STREAM_FOLDS);
+    rows_sample(fit->rows, &random, sample);
+    random_shuffle(&random, sample.items, sample.count);
+    return true;
+}
+
 bool split_control(Fit *fit, netling_error *error) {
     const char *given = option_text(fit->options, OPTION_CONTROL);
     double share = fit->rows.count >= LEAST_ROWS_FOR_CONTROL || fit->groups ? CONTROL_SHARE : 0;
@@ -172,15 +186,13 @@ bool split_control(Fit *fit, netling_error *error) {
     if (!from_file && (share < 0 || share >= 1))
         return fail(error, NETLING_BAD_OPTION,
                     "--control takes a file, or a fraction from 0 to below 1, not %s", given);
-    Split split;
-    if (!start_split(&split, fit, 1, error))
-        return false;
-    fit->folds[0] = (Fold){fit->rows, split.shuffled};
     if (from_file || share == 0)
-        return !from_file || read_control(fit, given, error);
+        return hold_none(fit, error) && (!from_file || read_control(fit, given, error));
 
+    Split split;
     size_t parts = size_clamp((size_t)round(fmin(1 / share, 100)), 2, 100);
-    if (!(fit->groups ? deal_groups(&split, parts, &parts, error)
+    if (!start_split(&split, fit, 1, error) ||
+        !(fit->groups ? deal_groups(&split, parts, &parts, error)
                       : deal_rows(&split, share, error)) ||
         !finish_split(&split, fit->groups ? "groups" : "control", error))
         return false;

@@ -14,26 +14,6 @@ typedef struct {
     bool side_by_side; /* each run has a thread, rather than all threads in turn */
 } Training;
 
-/* A record for each row of the table, then one for each row of a control file. */
-static bool encode_rows(Training *training, Fit *fit, netling_error *error) {
-    const size_t rows = fit->table->rows;
-    const Rows held = fit->folds[0].held;
-    const bool from_file = fit->held_columns != fit->columns;
-    make_samples(fit->model, rows + (from_file ? held.count : 0), &training->samples, &fit->arena);
-    training->control = from_file      ? rows_all(held.count, &fit->arena)
-                        : fit->held_by ? held
-                                       : (Rows){0};
-    if (!arena_ok(&fit->arena, error))
-        return false;
-    for (size_t index = 0; from_file && index < held.count; index++) {
-        training->control.items[index] += (uint32_t)rows;
-    }
-    return encode_samples(fit, fit->model, (Cases){.columns = fit->columns, .count = rows},
-                          &training->samples, 0, error) &&
-           (!from_file || encode_samples(fit, fit->model, fit_cases(fit->held_columns, held),
-                                         &training->samples, rows, error));
-}
-
 static void finish_run(Run *run, const Trainer *trainer, bool compared) {
     memcpy(run->weights, trainer_result(trainer), trainer->weight_count * sizeof(float));
     run->epochs = (size_t)trainer->tally->epoch;
@@ -134,7 +114,7 @@ bool fit_network(Fit *fit, netling_error *error) {
     Training training = {.fit = fit, .run_count = option_size(fit->options, OPTION_RESTARTS)};
     training.runs = ARENA_NEW(&fit->arena, Run, training.run_count);
     if (!split_control(fit, error) || !design_network(fit, &net, &training.plan, error) ||
-        !encode_rows(&training, fit, error))
+        !network_samples(fit, training.plan.solver, &training.samples, &training.control, error))
         return false;
     training.plan.after_epoch = journal_epoch;
     /* Only the caller's thread can report, and a report that was asked for must cover each run. */

@@ -80,8 +80,12 @@ const float *objective_tile(const Objective *objective, Workspace *workspace, co
         carry_context(objective, workspace, rows.items[done]);
     else
         pass_resize(pass, size_min(rows.count - done, TILE_ROWS));
-    objective->kernels->transpose(samples->records, samples->width, rows.items + done, pass->rows,
-                                  samples->width, workspace->tile, pass->stride);
+    if (samples->records)
+        objective->kernels->transpose(samples->records, samples->width, rows.items + done,
+                                      pass->rows, samples->width, workspace->tile, pass->stride);
+    else
+        samples->encode(samples->source, rows.items + done, pass->rows, pass->stride,
+                        workspace->tile);
     const float *outputs = pass_forward(pass, net, weights);
     Comparison comparison = {.loss = samples->loss,
                              .outputs = net->output_count,

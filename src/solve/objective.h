@@ -14,6 +14,12 @@ typedef struct {
     double unit;            /* of the root of Errors.squares, in the user's terms */
     const float *units;     /* of each target, over that; or NULL for 1 */
     size_t sequence_length; /* a recurrent net forgets after this many records; 0 for never */
+
+    /* With no records, this makes the tile that those of `rows` would give: a line for each of
+     * `width` cells, with zeros after the last row. Any thread may call it. */
+    void (*encode)(const void *source, const uint32_t *rows, size_t count, size_t stride,
+                   float *tile);
+    const void *source;
 } Samples;
 
 void samples_make(Samples *samples, size_t count, size_t inputs, size_t targets, Arena *arena);
