@@ -31,6 +31,7 @@ struct Pool {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     Watch *watch;
+    double held_until;
     size_t size, started; /* both count the caller */
     Worker workers[];
 };
@@ -126,8 +127,13 @@ size_t pool_size(const Pool *pool) {
     return pool ? pool->size : 1;
 }
 
+void pool_hold_back(Pool *pool, double seconds) {
+    if (pool)
+        pool->held_until = clock_seconds() + seconds;
+}
+
 void pool_run(Pool *pool, size_t count, Task *task, void *context) {
-    if (!pool || count < 2) {
+    if (!pool || count < 2 || (pool->started == 1 && clock_seconds() < pool->held_until)) {
         for (size_t index = 0; index < count; index++)
             task(context, index, 0);
         return;

@@ -15,6 +15,8 @@ size_t threads_wanted(const netling_options *options);
  * A NULL pool runs everything on the caller, so a failed pool_new is safe to use. */
 Pool *pool_new(size_t threads, Watch *watch);
 size_t pool_size(const Pool *pool);
+/* Runs that begin within this time stay on the caller, so that a brief call starts no thread. */
+void pool_hold_back(Pool *pool, double seconds);
 /* Runs tasks 0 to count - 1, started in order, and returns when all are done. Not reentrant. */
 void pool_run(Pool *pool, size_t count, Task *task, void *context);
 void pool_free(Pool *pool);

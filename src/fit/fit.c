@@ -9,6 +9,8 @@ enum { LEAST_ENSEMBLE_ROWS = 10, LEAST_DATED_ROWS = 50 };
 static const double LATEST_SHARE = 0.2;
 /* Under --time, this much of it goes to training; the rest is for judging the result. */
 static const double TRAINING_SHARE = 0.85;
+/* One network that is fitted within this time would only be slowed by starting threads. */
+static const double BRIEF_SECONDS = 0.002;
 
 double fit_seconds_left(const Fit *fit) {
     double limit = option_number(fit->options, OPTION_TIME) * fit->time_share;
@@ -102,6 +104,8 @@ static bool report_latest(const Fit *fit, netling_error *error) {
 static bool run_stages(Fit *fit, netling_error *error) {
     if (!check_settings(fit, error) || !choose_columns(fit, error) || !choose_rows(fit, error))
         return false;
+    if (fit->by_hand && option_size(fit->options, OPTION_RESTARTS) == 1)
+        pool_hold_back(fit->pool, BRIEF_SECONDS);
     bool dated = date_column(fit->model) < fit->model->encoding.column_count &&
                  fit->rows.count >= LEAST_DATED_ROWS;
     fit->time_share = dated ? 0.5 : 1;
