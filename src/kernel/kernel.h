@@ -148,6 +148,10 @@ typedef struct {
      * `extra` columns. False if A is not positive definite. `stride` is a multiple of MOST_LANES.
      */
     bool (*cholesky)(double *matrix, size_t size, size_t extra, size_t stride);
+    /* Carries that on to a larger matrix whose first `done` lines are finished: subtracts their
+     * part from `count` later lines, which start at a multiple of MOST_LANES. */
+    void (*eliminate)(double *matrix, size_t done, size_t first, size_t count, size_t columns,
+                      size_t stride);
     /* Multiplies a vector by A⁻¹, given that U. */
     void (*substitute)(const double *factor, size_t size, size_t stride, double *vector);
 

@@ -43,8 +43,8 @@ void KERNEL(gram)(const float *panel, size_t strip_size, size_t depth, size_t co
 enum { PIVOT_LINES = 4, PIVOT_COLUMNS = 2 * WIDE_LANES };
 
 /* Subtracts the finished lines [from, to) from `lines` lines that start at `first`. */
-INLINE void eliminate(double *matrix, size_t stride, size_t end, size_t first, size_t lines,
-                      size_t from, size_t to) {
+INLINE void subtract_lines(double *matrix, size_t stride, size_t end, size_t first, size_t lines,
+                           size_t from, size_t to) {
     for (size_t column = first - first % PIVOT_COLUMNS; column < end; column += PIVOT_COLUMNS) {
         Wide sums[PIVOT_LINES][2] = {0};
         for (const double *done = matrix + from * stride; done < matrix + to * stride;
@@ -62,19 +62,23 @@ INLINE void eliminate(double *matrix, size_t stride, size_t end, size_t first, s
     }
 }
 
+void KERNEL(eliminate)(double *matrix, size_t done, size_t first, size_t count, size_t columns,
+                       size_t stride) {
+    size_t line = first;
+    for (; line + PIVOT_LINES <= first + count; line += PIVOT_LINES)
+        subtract_lines(matrix, stride, columns, line, PIVOT_LINES, 0, done);
+    for (; line < first + count; line++)
+        subtract_lines(matrix, stride, columns, line, 1, 0, done);
+}
+
 bool KERNEL(cholesky)(double *matrix, size_t size, size_t extra, size_t stride) {
-    /* Finished lines are taken in runs that stay in the cache while all later lines use them. */
-    enum { RUN = 64 };
     size_t end = size + extra;
     size_t blocked = size - size % PIVOT_LINES;
     for (size_t line = 0; line < size; line++) {
-        size_t run = line - line % RUN;
-        for (size_t later = line; line == run && run && later < blocked; later += PIVOT_LINES)
-            eliminate(matrix, stride, end, later, PIVOT_LINES, run - RUN, run);
         size_t block = line < blocked ? line - line % PIVOT_LINES : 0;
         if (line == block && line < blocked)
-            eliminate(matrix, stride, end, line, PIVOT_LINES, run, line);
-        eliminate(matrix, stride, end, line, 1, block, line);
+            subtract_lines(matrix, stride, end, line, PIVOT_LINES, 0, line);
+        subtract_lines(matrix, stride, end, line, 1, block, line);
 
         double *cells = matrix + line * stride;
         if (!(cells[line] > 0))

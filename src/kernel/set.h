@@ -10,8 +10,8 @@
 // clang-format off
 #define EACH_KERNEL(f)                                                                             \
     f(product) f(dots) f(transpose) f(activate) f(softmax) f(compare) f(look_up) f(look_back)      \
-    f(sgd) f(adam) f(adam_curve) f(blend) f(scale_lines) f(gram) f(cholesky) f(substitute)         \
-    f(read_column) f(standardize) f(locate) f(least)
+    f(sgd) f(adam) f(adam_curve) f(blend) f(scale_lines) f(gram) f(cholesky) f(eliminate)          \
+    f(substitute) f(read_column) f(standardize) f(locate) f(least)
 // clang-format on
 
 #define DECLARE_KERNEL(name) __typeof__(*((Kernels *)0)->name) KERNEL(name);

@@ -7,7 +7,10 @@
 enum {
     PANEL_LINES = 256,
     LEAST_SHARD_LINES = 256,
-    SHARD_BYTES = 1 << 25, /* all the shards' matrices together, where there are over two */
+    RUN_LINES = 64, /* of the factor: they stay in the cache while all later lines use them */
+    TASK_LINES = 32,
+    LEAST_SHARED_LINES = 256, /* fewer do not repay passing them between cores */
+    SHARD_BYTES = 1 << 25,    /* all the shards' matrices together, where there are over two */
 };
 
 /* How far float32 sums may leave the eigenvalues below zero, over the cells of the diagonal. Each
@@ -37,6 +40,11 @@ double curvature_bytes(size_t weights, size_t lines, bool with_trace) {
 
 static size_t columns_of(const Curvature *curvature) {
     return curvature->size + curvature->sides;
+}
+
+static bool goes_on(const Curvature *curvature) {
+    return watch_poll(curvature->objective->watch) &&
+           !(curvature->deadline > 0 && clock_seconds() > curvature->deadline);
 }
 
 bool curvature_make(Curvature *curvature, size_t rows, bool with_trace, Arena *arena,
@@ -167,7 +175,7 @@ static void measure_shard(void *context, size_t shard, size_t worker) {
     double *gram = curvature->grams[shard];
     memset(gram, 0, columns_of(curvature) * curvature->stride * sizeof *gram);
     size_t waiting = 0;
-    for (size_t done = 0; done < rows.count && watch_poll(objective->watch); done += pass->rows) {
+    for (size_t done = 0; done < rows.count && goes_on(curvature); done += pass->rows) {
         const float *outputs =
             objective_tile(objective, workspace, measuring->weights, rows, done, &(Errors){0});
         note_tile(objective, workspace, outputs, scratch);
@@ -185,7 +193,7 @@ static void measure_dual_strip(void *context, size_t index, size_t worker) {
     (void)worker;
     const Curvature *curvature = context;
     size_t strip = strips_for(curvature->size) - 1 - index; /* the longest first */
-    for (size_t first = 0; first < curvature->weights; first += PANEL_LINES)
+    for (size_t first = 0; first < curvature->weights && goes_on(curvature); first += PANEL_LINES)
         curvature->objective->kernels->gram(
             curvature->strips + first * STRIP_WIDTH, curvature->weights * STRIP_WIDTH,
             size_min(curvature->weights - first, PANEL_LINES), curvature->size, strip,
@@ -217,8 +225,43 @@ double curvature_largest(const Curvature *curvature) {
     return largest;
 }
 
+/* What is left of a matrix, from a run of finished lines on. */
+typedef struct {
+    const Curvature *curvature;
+    double *corner;
+    size_t lines, columns;
+} Remainder;
+
+static void eliminate_run(void *context, size_t task, size_t worker) {
+    (void)worker;
+    const Remainder *rest = context;
+    const Curvature *curvature = rest->curvature;
+    size_t first = RUN_LINES + task * TASK_LINES;
+    curvature->objective->kernels->eliminate(rest->corner, RUN_LINES, first,
+                                             size_min(rest->lines - first, TASK_LINES),
+                                             rest->columns, curvature->factor_stride);
+}
+
+static bool factor_in_runs(const Curvature *curvature, bool identity) {
+    const Objective *objective = curvature->objective;
+    for (size_t first = 0; first < curvature->size; first += RUN_LINES) {
+        const size_t lines = curvature->size - first;
+        const size_t run = size_min(lines, RUN_LINES);
+        /* The identity's later columns are still zero in the lines done so far. */
+        Remainder rest = {curvature, curvature->factor + first * (curvature->factor_stride + 1),
+                          lines, identity ? curvature->size + run : lines};
+        if (!goes_on(curvature) ||
+            !objective->kernels->cholesky(rest.corner, run, rest.columns - run,
+                                          curvature->factor_stride))
+            return false;
+        pool_run(lines >= LEAST_SHARED_LINES ? objective->pool : NULL,
+                 divide_up(lines - run, TASK_LINES), eliminate_run, &rest);
+    }
+    return true;
+}
+
 /* With `identity`, that matrix stands to the right and becomes U⁻ᵀ. */
-static bool factor_damped(Curvature *curvature, double damping, double penalty, bool identity) {
+static bool factor_damped(Curvature *curvature, double damping, bool identity) {
     const double rounding = curvature->dual || identity ? 0 : ROUNDING;
     const size_t size = curvature->size;
     for (size_t line = 0; line < size; line++) {
@@ -227,20 +270,18 @@ static bool factor_damped(Curvature *curvature, double damping, double penalty, 
         memset(cells + first, 0, (line - first) * sizeof *cells);
         memcpy(cells + line, curvature->grams[0] + line * curvature->stride + line,
                (size - line) * sizeof *cells);
-        cells[line] += rounding * cells[line] + penalty +
-                       damping * (curvature->stiffness ? curvature->stiffness[line] : 1);
+        cells[line] += rounding * cells[line] + damping;
         if (identity) {
             memset(cells + size, 0, size * sizeof *cells);
             cells[size + line] = 1;
         }
     }
-    curvature->ridge = damping + penalty;
-    return curvature->objective->kernels->cholesky(curvature->factor, size, identity ? size : 0,
-                                                   curvature->factor_stride);
+    curvature->damping = damping;
+    return factor_in_runs(curvature, identity);
 }
 
-bool curvature_factor(Curvature *curvature, double damping, double penalty) {
-    return factor_damped(curvature, damping, penalty, false);
+bool curvature_factor(Curvature *curvature, double damping) {
+    return factor_damped(curvature, damping, false);
 }
 
 void curvature_solve(const Curvature *curvature, double *vector) {
@@ -269,13 +310,13 @@ void curvature_solve(const Curvature *curvature, double *vector) {
         }
         for (size_t column = 0; column < STRIP_WIDTH; column++)
             vector[weight] -= sums[column];
-        vector[weight] /= curvature->ridge;
+        vector[weight] /= curvature->damping;
     }
 }
 
 /* JᵀJ and JJᵀ share their eigenvalues other than zero, so either form gives the trace. */
 double curvature_effective_weights(Curvature *curvature, double penalty) {
-    if (!factor_damped(curvature, 0, penalty, true))
+    if (!factor_damped(curvature, penalty, true))
         return NAN;
     double inverse_trace = 0;
     for (size_t line = 0; line < curvature->size; line++) {

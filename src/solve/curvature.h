@@ -25,8 +25,8 @@ typedef struct {
     const Objective *objective;
     Derive *derive;
     size_t parts, weights;
-    size_t sides; /* further columns beside J's, of which only Jᵀ times each is wanted */
-    const float *stiffness; /* each weight's share of the damping, or NULL; not in the dual form */
+    size_t sides;    /* further columns beside J's, of which only Jᵀ times each is wanted */
+    double deadline; /* on clock_seconds, or 0. It cuts long work short, as the watch can. */
 
     bool dual;
     size_t size, stride; /* of the matrix */
@@ -34,8 +34,8 @@ typedef struct {
     double *grams[MOST_SHARDS]; /* the first gets the sum */
     double *factor;
     size_t factor_stride;
-    double ridge;  /* that the dual form's factor includes */
-    float *strips; /* all of Jᵀ, for the dual form */
+    double damping; /* that the factor includes */
+    float *strips;  /* all of Jᵀ, for the dual form */
     double *dual_vector;
     CurvatureScratch *scratch; /* for each worker */
 } Curvature;
@@ -46,7 +46,8 @@ double curvature_bytes(size_t weights, size_t lines, bool with_trace);
 bool curvature_make(Curvature *curvature, size_t rows, bool with_trace, Arena *arena,
                     netling_error *error);
 
-/* From `rows`, times `scale`. The dual form needs the same number of rows each time. */
+/* From `rows`, times `scale`. The dual form needs the same number of rows each time, and a
+ * scale of 1. */
 void curvature_measure(Curvature *curvature, const float *weights, Rows rows, double scale);
 double curvature_largest(const Curvature *curvature);
 
@@ -54,9 +55,9 @@ static inline double curvature_side(const Curvature *curvature, size_t side, siz
     return curvature->grams[0][weight * curvature->stride + curvature->size + side];
 }
 
-/* Factors JᵀJ + damping stiffness + penalty I. False if rounding has left that short of positive
- * definite. */
-bool curvature_factor(Curvature *curvature, double damping, double penalty);
+/* Factors JᵀJ + damping I. False if that is short of positive definite, or the work was cut short.
+ */
+bool curvature_factor(Curvature *curvature, double damping);
 /* Multiplies a vector by the inverse of what was last factored. */
 void curvature_solve(const Curvature *curvature, double *vector);
 /* The trace of JᵀJ (JᵀJ + penalty I)⁻¹, or NaN. It spoils the factor. */

@@ -12,24 +12,23 @@
 static const double MOST_BYTES = 2e9;
 /* Damping, over the largest diagonal cell of JᵀJ. Where control rows pick the best epoch, short
  * first steps give them smooth nets to pick from. */
-static const double FIRST_DAMPING = 1e-2, CAUTIOUS_DAMPING = 1;
+static const double FIRST_DAMPING = 0.03, CAUTIOUS_DAMPING = 1;
 static const double LEAST_DAMPING = 1e-12, MOST_DAMPING = 1e6;
 static const double FASTEST_EASING = 4;
-/* Weights that are solved afresh can be trusted further than the rest. */
-static const float READOUT_STIFFNESS = 0.02F;
 /* Steps that each gain less than this share of the loss, several times running, end training. */
 static const double SLOW_GAIN = 1e-6;
 enum { MOST_SLOW_STEPS = 5 };
-enum { SAMPLE_LINES_PER_WEIGHT = 5, LEAST_SAMPLE_ROWS = 256, MOST_CHEAP_ROWS = 65536 };
+enum { SAMPLE_LINES_PER_WEIGHT = 5, LEAST_SAMPLE_ROWS = 256, LARGE_SAMPLE_ROWS = 65536 };
 
 static size_t sample_size(const Net *net, size_t rows, bool with_trace) {
     const size_t weights = net->weight_count;
     /* JᵀJ from this many rows costs about as much as one gradient from all. */
     size_t cheap = 3 * rows * net_effort(net) / weights / weights / net->output_count;
     size_t size = size_max(SAMPLE_LINES_PER_WEIGHT * weights / net->output_count,
-                           size_clamp(cheap, LEAST_SAMPLE_ROWS, MOST_CHEAP_ROWS));
-    /* The evidence needs the true trace, and a recurrent net needs its rows in order. */
-    return with_trace || net->recurrent || 3 * size > 2 * rows ? rows : size;
+                           size_clamp(cheap, LEAST_SAMPLE_ROWS, LARGE_SAMPLE_ROWS));
+    /* The evidence needs a truer trace, and a recurrent net needs its rows in order. */
+    size = with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
+    return net->recurrent || 3 * size > 2 * rows ? rows : size;
 }
 
 bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error) {
@@ -63,7 +62,6 @@ bool lm_start(Trainer *trainer, bool with_trace, netling_error *error) {
                       .parts = objective->net->output_count,
                       .weights = count},
         .sample = sampled < rows ? rows_all(sampled, arena) : trainer->rows,
-        .stiffness = ARENA_NEW(arena, float, count),
         .here = make_point(count, arena),
         .trial = make_point(count, arena),
         .step = ARENA_NEW(arena, double, count),
@@ -71,11 +69,6 @@ bool lm_start(Trainer *trainer, bool with_trace, netling_error *error) {
     if (!curvature_make(&lm.curvature, sampled, with_trace, arena, error) ||
         (!lm.curvature.dual && !readout_make(&lm.readout, objective, rows, arena, error)))
         return false;
-    for (size_t index = 0; index < count; index++)
-        lm.stiffness[index] = 1;
-    for (size_t index = 0; index < lm.readout.count; index++)
-        lm.stiffness[lm.readout.places[index]] = READOUT_STIFFNESS;
-    lm.curvature.stiffness = lm.readout.count ? lm.stiffness : NULL;
     lm.settings->penalty = trainer->plan.decay * (double)rows;
     trainer->state = arena_copy(arena, &lm, 1, sizeof lm);
     return arena_ok(arena, error);
@@ -96,6 +89,8 @@ Stop lm_measure(Trainer *trainer) {
         visit(trainer, &lm->here);
     }
     trainer->errors = lm->here.errors;
+    const double seconds = trainer->plan.seconds;
+    lm->curvature.deadline = seconds > 0 ? trainer->started + seconds : 0;
     Random random = random_stream(trainer->plan.seed, (uint64_t)trainer->tally->epoch);
     if (lm->sample.count < all.count)
         rows_sample(all, &random, lm->sample);
@@ -124,11 +119,10 @@ static double try_step(Trainer *trainer, Lm *lm) {
     for (size_t index = 0; index < trainer->weight_count; index++) {
         double step = lm->step[index];
         lm->trial.weights[index] = (float)(lm->here.weights[index] + step);
-        promised +=
-            step * (damping * lm->stiffness[index] * step + downhill(trainer, lm, index)) / 2;
+        promised += step * (damping * step + downhill(trainer, lm, index)) / 2;
     }
     if (lm->readout.count)
-        readout_solve(&lm->readout, lm->trial.weights, trainer->rows, damping * READOUT_STIFFNESS,
+        readout_solve(&lm->readout, lm->trial.weights, trainer->rows, damping,
                       lm->settings->penalty);
     visit(trainer, &lm->trial);
     return promised;
@@ -151,7 +145,7 @@ Stop lm_descend(Trainer *trainer) {
         if (stop || !(settings->damping < MOST_DAMPING * size))
             return stop ? stop : STOP_CONVERGED;
         double promised = 0;
-        if (curvature_factor(&lm->curvature, settings->damping, settings->penalty)) {
+        if (curvature_factor(&lm->curvature, settings->damping + settings->penalty)) {
             promised = try_step(trainer, lm);
             gain = start - penalised_loss(trainer, lm, &lm->trial);
         }

@@ -21,8 +21,7 @@ typedef struct {
     LmSettings *settings;
     Curvature curvature;
     Readout readout;
-    Rows sample;      /* the rows that the curvature is measured on */
-    float *stiffness; /* each weight's share of the damping */
+    Rows sample; /* the rows that the curvature is measured on */
     Point here, trial;
     double *step;
 } Lm;

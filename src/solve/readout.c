@@ -77,7 +77,7 @@ void readout_solve(Readout *readout, float *weights, Rows rows, double damping, 
     Curvature *curvature = &readout->curvature;
     const size_t size = curvature->weights;
     curvature_measure(curvature, weights, rows, 1);
-    if (!curvature_factor(curvature, damping, penalty))
+    if (!curvature_factor(curvature, damping + penalty))
         return;
     for (size_t output = 0; output < curvature->sides; output++) {
         const size_t *places = readout->places + output * size;

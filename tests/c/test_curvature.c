@@ -66,7 +66,7 @@ static void check_solving(Problem *problem, Curvature *curvature, double *matrix
     for (size_t line = 0; line < size; line++)
         given[line] = draw(problem, damping);
     double *solved = arena_copy(&problem->arena, given, size, sizeof *given);
-    assert_true(curvature_factor(curvature, 0.75 * damping, 0.25 * damping));
+    assert_true(curvature_factor(curvature, damping));
     curvature_solve(curvature, solved);
     for (size_t line = 0; line < size; line++) {
         double expected = 0;

@@ -15,7 +15,7 @@ static const struct {
     Trial *trial;
 } TWINS[] = {
     TWIN(product), TWIN(dots), TWIN(transpose), TWIN(scale_lines), TWIN(least),
-    TWIN(gram), TWIN(cholesky), TWIN(substitute),
+    TWIN(gram), TWIN(cholesky), TWIN(eliminate), TWIN(substitute),
     TWIN(activate), TWIN(softmax), TWIN(compare), TWIN(look_up), TWIN(look_back),
     TWIN(sgd), TWIN(adam), TWIN(adam_curve), TWIN(blend),
     TWIN(read_column), TWIN(standardize), TWIN(locate),

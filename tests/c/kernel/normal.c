@@ -24,7 +24,7 @@ void try_gram(const Kernels *set) {
     set->gram(panel, strip_size, depth, columns, strip, gram, stride);
 }
 
-/* Mostly small, but at times past the runs in which the factorisation works. */
+/* Mostly small, but at times many vectors wide. */
 static size_t pick_size(void) {
     return pick(0, 7) ? pick(1, 30) : pick(60, 140);
 }
@@ -65,6 +65,23 @@ void try_cholesky(const Kernels *set) {
     }
     require(set->cholesky(matrix, size, extra, stride) == definite,
             "it tells whether the matrix is positive definite");
+}
+
+void try_eliminate(const Kernels *set) {
+    const size_t done = pick(1, 32), count = pick(1, 20);
+    const size_t first = round_up(done, MOST_LANES) + MOST_LANES * pick(0, 1);
+    const size_t columns = first + count + pick(0, 40), stride = round_up(columns, MOST_LANES);
+    double *matrix = doubles((first + count) * stride, 1);
+    remember();
+    for (size_t i = first; i < first + count; i++) {
+        for (size_t j = i - i % MOST_LANES; j < stride; j++) {
+            double rest = matrix[i * stride + j];
+            for (size_t line = 0; line < done; line++)
+                rest -= matrix[line * stride + i] * matrix[line * stride + j];
+            expect(&matrix[i * stride + j], rest, i <= j && j < columns ? 1e-12 : ANY_VALUE);
+        }
+    }
+    set->eliminate(matrix, done, first, count, columns, stride);
 }
 
 void try_substitute(const Kernels *set) {
