@@ -96,6 +96,13 @@ def test_a_table_too_large_to_copy_gives_the_same_weights(netling, control):
     assert netling.weights("large.netling").tobytes() == netling.weights("small.netling").tobytes()
 
 
+def test_lm_is_not_misled_where_a_few_rows_hold_most_of_the_curvature(netling):
+    a, b = np.random.default_rng(0).uniform(-1, 1, (2, 6000))
+    table = {"a": a, "b": b, "y": (np.sin(3 * a) > b).astype(int)}
+    options = ("--hidden", 6, "--solver", "lm", "--epochs", 200, "--restarts", 4, *ALL_ROWS)
+    assert netling.fit(table, *options)["train"]["log_loss"] < 5e-5
+
+
 def sigmoid(sums):
     return 1 / (1 + np.exp(-sums))
 

@@ -33,12 +33,18 @@ static double starting_length(const Net *net, size_t index) {
     return width * fmin(0.4 * slices, 4);
 }
 
+/* Standardised inputs reach well past 1, and so should the centres of tanh units. */
+static double bias_reach(const Net *net, size_t index) {
+    return starting_length(net, index) *
+           (net->layers[index].activation == ACTIVATION_TANH ? 1.5 : 1);
+}
+
 void net_randomize(const Net *net, float *weights, Random *random) {
     memset(weights, 0, net->weight_count * sizeof *weights);
     for (size_t index = 0; index < net->layer_count; index++) {
         const Layer *layer = &net->layers[index];
         if (layer->role == LAYER_HIDDEN && sees_inputs(net, index))
-            fill_uniform(weights + layer->bias, layer->size, starting_length(net, index), random);
+            fill_uniform(weights + layer->bias, layer->size, bias_reach(net, index), random);
     }
     for (size_t index = 0; index < net->connection_count; index++) {
         const Connection *connection = &net->connections[index];

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double FIRST_PENALTY = 1e-3;
+static const double FIRST_PENALTY = 0.1;
 /* Early residuals are misfit, not noise. A penalty that followed them at once would flatten the
  * net before it had learnt anything. */
 static const double MOST_GROWTH = 1.5;

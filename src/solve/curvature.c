@@ -161,6 +161,7 @@ typedef struct {
     const Curvature *curvature;
     const float *weights;
     Rows rows;
+    size_t shards;
 } Measuring;
 
 static void measure_shard(void *context, size_t shard, size_t worker) {
@@ -170,8 +171,8 @@ static void measure_shard(void *context, size_t shard, size_t worker) {
     const CurvatureScratch *scratch = &curvature->scratch[worker];
     Workspace *workspace = &objective->workspaces[worker];
     Pass *pass = &workspace->pass;
-    Rows rows = rows_within(measuring->rows, span_part(measuring->rows.count,
-                                                       curvature->shard_count, shard, MOST_LANES));
+    Rows rows = rows_within(measuring->rows,
+                            span_part(measuring->rows.count, measuring->shards, shard, MOST_LANES));
     double *gram = curvature->grams[shard];
     memset(gram, 0, columns_of(curvature) * curvature->stride * sizeof *gram);
     size_t waiting = 0;
@@ -203,12 +204,14 @@ static void measure_dual_strip(void *context, size_t index, size_t worker) {
 void curvature_measure(Curvature *curvature, const float *weights, Rows rows, double scale) {
     Pool *pool = curvature->objective->pool;
     objective_forget(curvature->objective);
-    pool_run(pool, curvature->shard_count, measure_shard, &(Measuring){curvature, weights, rows});
+    const size_t shards = size_min(shards_for(curvature->size, rows.count * curvature->parts),
+                                   curvature->shard_count);
+    pool_run(pool, shards, measure_shard, &(Measuring){curvature, weights, rows, shards});
     if (curvature->dual)
         pool_run(pool, strips_for(curvature->size), measure_dual_strip, curvature);
     for (size_t line = 0; line < curvature->size; line++) {
         double *sum = curvature->grams[0] + line * curvature->stride;
-        for (size_t shard = 1; shard < curvature->shard_count; shard++) {
+        for (size_t shard = 1; shard < shards; shard++) {
             const double *more = curvature->grams[shard] + line * curvature->stride;
             for (size_t column = line; column < columns_of(curvature); column++)
                 sum[column] += more[column];

@@ -18,22 +18,28 @@ static const double FASTEST_EASING = 4;
 /* Steps that each gain less than this share of the loss, several times running, end training. */
 static const double SLOW_GAIN = 1e-6;
 enum { MOST_SLOW_STEPS = 5 };
+static const double LARGEST_SHARE = 2.0 / 3; /* of the rows, for a sample to be worth taking */
+/* A sample is too small if, this far along a failed step, the loss bends this many times as much as
+ * the sample foretold. */
+static const double PROBE = 0.125, MOST_BEND = 4;
 enum { SAMPLE_LINES_PER_WEIGHT = 5, LEAST_SAMPLE_ROWS = 256, LARGE_SAMPLE_ROWS = 65536 };
 
-static size_t sample_size(const Net *net, size_t rows, bool with_trace) {
+static size_t first_sample(const Net *net, bool with_trace, size_t rows) {
     const size_t weights = net->weight_count;
     /* JᵀJ from this many rows costs about as much as one gradient from all. */
     size_t cheap = 3 * rows * net_effort(net) / weights / weights / net->output_count;
     size_t size = size_max(SAMPLE_LINES_PER_WEIGHT * weights / net->output_count,
                            size_clamp(cheap, LEAST_SAMPLE_ROWS, LARGE_SAMPLE_ROWS));
     /* The evidence needs a truer trace, and a recurrent net needs its rows in order. */
-    size = with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
-    return net->recurrent || 3 * size > 2 * rows ? rows : size;
+    return net->recurrent ? rows : with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
+}
+
+static bool takes_sample(const Trainer *trainer, const Lm *lm) {
+    return lm->settings->sample_rows < LARGEST_SHARE * (double)trainer->rows.count;
 }
 
 bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error) {
-    size_t lines = sample_size(net, rows, with_trace) * net->output_count;
-    double bytes = curvature_bytes(net->weight_count, lines, with_trace);
+    double bytes = curvature_bytes(net->weight_count, rows * net->output_count, with_trace);
     return bytes <= MOST_BYTES ||
            fail(
                error, NETLING_BAD_OPTION,
@@ -51,7 +57,6 @@ bool lm_start(Trainer *trainer, bool with_trace, netling_error *error) {
     const Objective *objective = &trainer->objective;
     const size_t count = trainer->weight_count;
     const size_t rows = trainer->rows.count;
-    const size_t sampled = sample_size(objective->net, rows, with_trace);
     Arena *arena = &trainer->arena;
     if (!lm_fits(objective->net, rows, with_trace, error))
         return false;
@@ -61,15 +66,16 @@ bool lm_start(Trainer *trainer, bool with_trace, netling_error *error) {
                       .derive = derive_outputs,
                       .parts = objective->net->output_count,
                       .weights = count},
-        .sample = sampled < rows ? rows_all(sampled, arena) : trainer->rows,
+        .sample = ARENA_NEW(arena, uint32_t, rows),
         .here = make_point(count, arena),
         .trial = make_point(count, arena),
         .step = ARENA_NEW(arena, double, count),
     };
-    if (!curvature_make(&lm.curvature, sampled, with_trace, arena, error) ||
+    if (!curvature_make(&lm.curvature, rows, with_trace, arena, error) ||
         (!lm.curvature.dual && !readout_make(&lm.readout, objective, rows, arena, error)))
         return false;
     lm.settings->penalty = trainer->plan.decay * (double)rows;
+    lm.settings->sample_rows = (double)first_sample(objective->net, with_trace, rows);
     trainer->state = arena_copy(arena, &lm, 1, sizeof lm);
     return arena_ok(arena, error);
 }
@@ -92,10 +98,13 @@ Stop lm_measure(Trainer *trainer) {
     const double seconds = trainer->plan.seconds;
     lm->curvature.deadline = seconds > 0 ? trainer->started + seconds : 0;
     Random random = random_stream(trainer->plan.seed, (uint64_t)trainer->tally->epoch);
-    if (lm->sample.count < all.count)
-        rows_sample(all, &random, lm->sample);
-    curvature_measure(&lm->curvature, trainer->weights, lm->sample,
-                      (double)all.count / (double)lm->sample.count);
+    Rows sample = all;
+    if (takes_sample(trainer, lm)) {
+        sample = (Rows){lm->sample, (size_t)lm->settings->sample_rows};
+        rows_sample(all, &random, sample);
+    }
+    curvature_measure(&lm->curvature, trainer->weights, sample,
+                      (double)all.count / (double)sample.count);
     return trainer_poll(trainer, 0);
 }
 
@@ -128,6 +137,22 @@ static double try_step(Trainer *trainer, Lm *lm) {
     return promised;
 }
 
+/* Where a few rows hold most of the curvature, as with uneven weights or classes that are nearly
+ * parted, a sample misses it. */
+static bool sample_misled(Trainer *trainer, Lm *lm) {
+    double fall = 0;
+    double squares = 0;
+    for (size_t index = 0; index < trainer->weight_count; index++) {
+        lm->trial.weights[index] = (float)(lm->here.weights[index] + PROBE * lm->step[index]);
+        fall += lm->step[index] * downhill(trainer, lm, index);
+        squares += lm->step[index] * lm->step[index];
+    }
+    lm->trial.errors = objective_errors(&trainer->objective, lm->trial.weights, trainer->rows);
+    double rise = penalised_loss(trainer, lm, &lm->trial) - penalised_loss(trainer, lm, &lm->here);
+    double bend = 2 * (rise + PROBE * fall) / (PROBE * PROBE) + lm->settings->damping * squares;
+    return bend > MOST_BEND * fall;
+}
+
 Stop lm_descend(Trainer *trainer) {
     Lm *lm = trainer->state;
     LmSettings *settings = lm->settings;
@@ -148,6 +173,9 @@ Stop lm_descend(Trainer *trainer) {
         if (curvature_factor(&lm->curvature, settings->damping + settings->penalty)) {
             promised = try_step(trainer, lm);
             gain = start - penalised_loss(trainer, lm, &lm->trial);
+            if (!(gain > 0) && growth == 2 && takes_sample(trainer, lm) &&
+                sample_misled(trainer, lm))
+                settings->sample_rows *= 2;
         }
         settings->damping *=
             gain > 0 ? fmax(1 / FASTEST_EASING, 1 - pow(2 * gain / fmax(promised, gain) - 1, 3))

@@ -8,6 +8,7 @@ typedef struct {
     double damping;
     double penalty; /* on half the squares of the weights, beside the loss summed over rows */
     double slow_steps;
+    double sample_rows; /* how many the curvature is measured on */
 } LmSettings;
 
 /* Weights, and what is known there. */
@@ -21,7 +22,7 @@ typedef struct {
     LmSettings *settings;
     Curvature curvature;
     Readout readout;
-    Rows sample; /* the rows that the curvature is measured on */
+    uint32_t *sample; /* room for all rows */
     Point here, trial;
     double *step;
 } Lm;
