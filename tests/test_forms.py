@@ -50,7 +50,9 @@ class Clean:
             assert self.read(netling, path, model, *options, **settings) == self.reading
 
 
-@pytest.fixture(scope="module", params=TABLES)
+@pytest.fixture(
+    scope="module", params=["penguins", pytest.param("concrete", marks=pytest.mark.optimised)]
+)
 def clean(request, real_data, tmp_path_factory):
     return Clean(real_data(TABLES[request.param]), Netling(tmp_path_factory.mktemp("clean")))
 

@@ -3,8 +3,9 @@
 import gzip
 import random
 
+import numpy as np
 import pytest
-from samples import TINY_NETWORK
+from samples import TINY_NETWORK, blanked
 
 WILD = {
     "wild/AirQualityUCI.csv": (9357, 15, "C6H6(GT)"),
@@ -298,3 +299,18 @@ def test_inspect_finds_what_deserves_a_look(netling):
     found = {finding["kind"]: finding.get("column") for finding in findings}
     assert found == {"duplicates": None, "id": "id", "constant": "same", "leak": "cube"}
     assert "duplicate rows: 50" in netling("inspect", "t.csv").stdout
+
+
+@pytest.mark.threads
+def test_a_long_table_with_gaps_has_the_figures_that_numpy_gives(netling):
+    draw = np.random.default_rng(0)
+    x = (1e6 + draw.normal(size=30_001)).round(4)
+    y = (x - 1e6 + draw.normal(size=x.size)).round(4)
+    table = {"n": range(x.size), "x": blanked(x, range(0, x.size, 7)), "y": blanked(y, range(99))}
+    report = inspect(netling, table)["columns"][1]
+    present = np.arange(x.size) % 7 != 0
+    both = present & (np.arange(x.size) >= 99)
+    assert report["mean"] == pytest.approx(x[present].mean(), rel=1e-12)
+    assert report["sd"] == pytest.approx(x[present].std(ddof=1))
+    assert report["correlation"] == pytest.approx(np.corrcoef(x[both], y[both])[0, 1])
+    assert report["histogram"] == np.histogram(x[present], 12)[0].tolist()

@@ -36,6 +36,19 @@ void buffer_expect(Buffer *buffer, size_t size) {
 #endif
 }
 
+void *buffer_next_page(const Buffer *buffer) {
+    size_t start = buffer->size + HUGE_PAGE - ((uintptr_t)buffer->bytes + buffer->size) % HUGE_PAGE;
+    return start + HUGE_PAGE <= buffer->capacity ? buffer->bytes + start : NULL;
+}
+
+void prepare_page(void *page) {
+#ifdef MADV_POPULATE_WRITE
+    madvise(page, HUGE_PAGE, MADV_POPULATE_WRITE);
+#else
+    (void)page;
+#endif
+}
+
 void buffer_free(Buffer *buffer) {
     free(buffer->bytes);
     *buffer = (Buffer){0};

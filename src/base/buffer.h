@@ -14,6 +14,10 @@ typedef struct {
 bool buffer_grow(Buffer *buffer, size_t extra);
 /* A hint that the buffer will reach about this size. */
 void buffer_expect(Buffer *buffer, size_t size);
+/* The start of the next huge page that the buffer will fill, or NULL if it is not that large. */
+void *buffer_next_page(const Buffer *buffer);
+/* Has the system clear that page now. No byte changes, so the buffer may be in use meanwhile. */
+void prepare_page(void *page);
 void buffer_free(Buffer *buffer);
 
 /* Space for `extra` bytes at the end, which `size` does not yet count; NULL without memory. */

@@ -57,6 +57,8 @@ static void work_until_drained(void *context, size_t index, size_t worker) {
         if (piece.sound)
             piece.sound = run->pipeline->work(run->pipeline->context, worker, &piece.error);
         deliver_piece(run, worker, &piece);
+        if (run->pipeline->prepare)
+            run->pipeline->prepare(run->pipeline->context, worker);
     }
 }
 

@@ -12,6 +12,8 @@ typedef struct {
     /* One at a time, in the order taken. */
     bool (*deliver)(void *context, size_t worker, netling_error *error);
     void *context;
+    /* Between pieces, when the worker holds up no other. May be NULL. */
+    void (*prepare)(void *context, size_t worker);
 } Pipeline;
 
 /* The error is that of the earliest piece that fails, whatever the number of threads. */

@@ -4,7 +4,7 @@
 #include "table/category.h"
 #include "table/summary.h"
 
-enum { HASHED_AT_ONCE = 1024, MOST_HASHES = 1 << 18 };
+enum { HASHED_AT_ONCE = 4096, MOST_HASHES = 1 << 18 };
 
 static void hash_rows(const TableSummary *all, Span rows, uint64_t *hashes) {
     memset(hashes, 0, rows.count * sizeof *hashes);

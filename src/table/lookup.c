@@ -29,10 +29,11 @@ bool fail_no_column(const Table *table, Text name, netling_error *error) {
     Text nearest = text_of("");
     size_t least = SIZE_MAX;
     for (size_t column = 0; column < table->column_count; column++) {
-        size_t distance = edit_distance(name, table->names.entries[column]);
+        Text present = text_of(table->columns[column].spec.name);
+        size_t distance = edit_distance(name, present);
         if (distance < least) {
             least = distance;
-            nearest = table->names.entries[column];
+            nearest = present;
         }
     }
     bool is_unnamed = table->source && !table->origin.header_line;

@@ -58,14 +58,17 @@ static inline const char *plain_number(const char *start, Text text, char mark, 
     bool negative = *start == '-';
     /* The sum moves the digits to the bottom of the signed range. */
     __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8(128 - '0'));
-    unsigned others =
-        (bits_where(_mm_cmpgt_epi8(shifted, _mm_set1_epi8(-128 + 9))) ^ negative) | 1U << 16;
-    unsigned first_mark = bits_where(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(mark))) & others & -others;
-    size_t has_mark = first_mark != 0;
-    size_t length = (size_t)__builtin_ctz(others ^ first_mark);
-    size_t decimals = length - (size_t)__builtin_ctz(others) - has_mark;
+    __m128i are_digits = _mm_cmplt_epi8(shifted, _mm_set1_epi8(-128 + 10));
+    __m128i are_marks = _mm_cmpeq_epi8(bytes, _mm_set1_epi8(mark));
+    __m128i is_sign = _mm_cmpeq_epi8(bytes, _mm_cvtsi32_si128('-')); /* text holds no NUL */
+    /* The next cell waits for this length, so it takes the fewest steps and is checked after. */
+    size_t length = (size_t)__builtin_ctz(
+        ~bits_where(_mm_or_si128(are_digits, _mm_or_si128(are_marks, is_sign))));
+    unsigned marks = bits_where(are_marks) & ((1U << length) - 1);
+    size_t has_mark = marks != 0;
+    size_t decimals = length - (size_t)__builtin_ctz(marks | 1U << length) - has_mark;
     size_t count = length - has_mark - negative;
-    if (count == 0 || length == 16 || start[length] == 'e' || start[length] == 'E')
+    if (count == 0 || length == 16 || (marks & (marks - 1)) || (start[length] | ' ') == 'e')
         return any_plain_number(start, text, mark, value);
 
     /* Both parts are loaded to end at the right, and the whole part closes up over the mark. */

@@ -8,8 +8,9 @@
 typedef struct {
     Reader *reader;
     Block *blocks; /* one for each worker */
+    void **pages;  /* that each worker is to prepare */
     Gathered *gathered;
-    size_t next_line, comments;
+    size_t appended, next_line, comments;
     Arena arena;
 } Gathering;
 
@@ -63,6 +64,8 @@ static bool append(void *context, size_t worker, netling_error *error) {
         if (!buffer_ok(&table->cells[column], error))
             return false;
     }
+    gathering->pages[worker] =
+        buffer_next_page(&table->cells[gathering->appended++ % table->column_count]);
     mark_lines(gathering, block);
     table->rows += block->rows;
     gathering->comments += block->comments;
@@ -71,10 +74,18 @@ static bool append(void *context, size_t worker, netling_error *error) {
            (watch_fraction(gathering->reader->watch, block->fraction) || fail_cancelled(error));
 }
 
+/* Clearing memory takes as long as parsing, and only one thread at a time could do it in append. */
+static void prepare(void *context, size_t worker) {
+    Gathering *gathering = context;
+    if (gathering->pages[worker])
+        prepare_page(gathering->pages[worker]);
+}
+
 static bool start(Gathering *gathering, Reader *reader, size_t workers, netling_error *error) {
     Table *table = reader->table;
     *gathering = (Gathering){.reader = reader};
     gathering->blocks = ARENA_NEW(&gathering->arena, Block, workers);
+    gathering->pages = ARENA_NEW(&gathering->arena, void *, workers);
     gathering->gathered = ARENA_NEW(&gathering->arena, Gathered, table->column_count);
     table->cells = ARENA_NEW(&table->arena, Buffer, table->column_count);
     if (!arena_ok(&gathering->arena, error) || !arena_ok(&table->arena, error))
@@ -128,7 +139,7 @@ static bool read_rows(Reader *reader, netling_error *error) {
     Pool *pool =
         reader->source.ended ? NULL : pool_new(threads_wanted(reader->options), reader->watch);
     Gathering gathering;
-    Pipeline pipeline = {take, parse, append, &gathering};
+    Pipeline pipeline = {take, parse, append, &gathering, prepare};
     bool read = start(&gathering, reader, pool_size(pool), error) &&
                 pipeline_run(&pipeline, pool, error) &&
                 reader_check_end(reader, reader->table->rows, error) &&

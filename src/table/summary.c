@@ -12,37 +12,74 @@ static bool is_ordered(const ColumnSpec *spec) {
     return !has_levels(spec) || spec->level_count == 2;
 }
 
-static void measure_centre(const Values values, size_t rows, Summary *summary) {
-    Range range = range_empty();
-    size_t present = 0;
-    double sum = 0;
-    for (size_t row = 0; row < rows; row++) {
-        double value = value_at(&values, row);
-        if (isfinite(value)) {
-            range = range_add(range, value);
-            sum += value;
-            present++;
-        }
-    }
-    summary->present = present;
-    summary->range = range;
-    summary->mean = present ? fmin(fmax(sum / (double)present, range.least), range.most) : NAN;
+typedef struct {
+    Range range;
+    size_t present;
+    double sum;
+} Centre;
+
+static Centre centre_add(Centre centre, double value) {
+    if (!isfinite(value))
+        return centre;
+    return (Centre){range_add(centre.range, value), centre.present + 1, centre.sum + value};
 }
 
-static void measure_spread(const Values values, size_t rows, Summary *summary) {
-    const double least = summary->range.least;
-    const double mean = summary->mean;
-    const double scale = HISTOGRAM_BINS / (summary->range.most - least);
-    double squares = 0;
-    for (size_t row = 0; row < rows; row++) {
-        double value = value_at(&values, row);
-        if (isfinite(value)) {
-            double bin = (value - least) * scale;
-            summary->histogram[bin < HISTOGRAM_BINS ? (int)bin : HISTOGRAM_BINS - 1]++;
-            squares += (value - mean) * (value - mean);
-        }
+/* Two running sums, so that an addition need not wait for the one before. */
+static void measure_centre(const Values values, size_t rows, Summary *summary) {
+    Centre even = {.range = range_empty()};
+    Centre odd = even;
+    for (size_t row = 1; row < rows; row += 2) {
+        even = centre_add(even, value_at(&values, row - 1));
+        odd = centre_add(odd, value_at(&values, row));
     }
+    if (rows % 2)
+        even = centre_add(even, value_at(&values, rows - 1));
+    summary->present = even.present + odd.present;
+    summary->range = range_join(even.range, odd.range);
+    double mean = (even.sum + odd.sum) / (double)summary->present;
+    summary->mean =
+        summary->present ? fmin(fmax(mean, summary->range.least), summary->range.most) : NAN;
+}
+
+/* Sums over the rows that have both values. Taken about the columns' means, they lose no digits. */
+typedef struct {
+    double count, x, y, xx, yy, xy;
+} Moments;
+
+static double correlation_of(Moments sum) {
+    return (sum.xy - sum.x * sum.y / sum.count) / sqrt(sum.xx - sum.x * sum.x / sum.count) /
+           sqrt(sum.yy - sum.y * sum.y / sum.count);
+}
+
+/* The histogram, the deviation and the correlation with `partner` share one pass through memory. */
+static void measure_spread(const TableSummary *all, size_t column, size_t partner) {
+    const Values xs = all->table->columns[column].values;
+    const Values ys = all->table->columns[partner].values;
+    const size_t rows = all->table->rows;
+    Summary *summary = &all->columns[column];
+    const double x_mean = summary->mean;
+    const double y_mean = all->columns[partner].mean;
+    const double least = summary->range.least;
+    const double scale = HISTOGRAM_BINS / (summary->range.most - least);
+    double unpaired_squares = 0;
+    Moments sum = {0};
+    for (size_t row = 0; row < rows; row++) {
+        double value = value_at(&xs, row);
+        if (!isfinite(value))
+            continue;
+        double bin = (value - least) * scale;
+        summary->histogram[bin < HISTOGRAM_BINS ? (int)bin : HISTOGRAM_BINS - 1]++;
+        double x = value - x_mean;
+        double y = value_at(&ys, row) - y_mean;
+        if (isnan(y))
+            unpaired_squares += x * x;
+        else
+            sum = (Moments){sum.count + 1,  sum.x + x,      sum.y + y,
+                            sum.xx + x * x, sum.yy + y * y, sum.xy + x * y};
+    }
+    double squares = sum.xx + unpaired_squares;
     summary->sd = summary->present > 1 ? sqrt(squares / (double)(summary->present - 1)) : NAN;
+    summary->correlation = correlation_of(sum);
 }
 
 static void count_levels(const Values *values, size_t rows, size_t *counts) {
@@ -59,34 +96,7 @@ static void describe_column(void *context, size_t index, size_t worker) {
     measure_centre(column->values, all->table->rows, summary);
     if (has_levels(&column->spec))
         count_levels(&column->values, all->table->rows, summary->level_counts);
-    else
-        measure_spread(column->values, all->table->rows, summary);
     summary->worth = column_worth(all->table, index);
-}
-
-/* Over the rows that have both. Sums about the columns' means lose no digits. */
-static double correlate(const TableSummary *all, size_t column) {
-    const Values xs = all->table->columns[column].values;
-    const Values ys = all->table->columns[all->target].values;
-    const double x_mean = all->columns[column].mean;
-    const double y_mean = all->columns[all->target].mean;
-    struct {
-        double count, x, y, xx, yy, xy;
-    } sum = {0};
-    for (size_t row = 0; row < all->table->rows; row++) {
-        double x = value_at(&xs, row) - x_mean;
-        double y = value_at(&ys, row) - y_mean;
-        if (isunordered(x, y))
-            continue;
-        sum.count++;
-        sum.x += x;
-        sum.y += y;
-        sum.xx += x * x;
-        sum.yy += y * y;
-        sum.xy += x * y;
-    }
-    return (sum.xy - sum.x * sum.y / sum.count) / sqrt(sum.xx - sum.x * sum.x / sum.count) /
-           sqrt(sum.yy - sum.y * sum.y / sum.count);
 }
 
 typedef struct {
@@ -136,14 +146,14 @@ static void relate_column(void *context, size_t index, size_t worker) {
     const TableSummary *all = context;
     const Table *table = all->table;
     Summary *summary = &all->columns[index];
-    summary->correlation = NAN;
-    if (all->target == NOT_FOUND || index == all->target)
-        return;
-    if (is_ordered(&table->columns[index].spec) && is_ordered(&table->columns[all->target].spec))
-        summary->correlation = correlate(all, index);
+    bool has_partner = all->target != NOT_FOUND && index != all->target;
+    measure_spread(all, index, has_partner ? all->target : index);
+    if (!has_partner || !is_ordered(&table->columns[index].spec) ||
+        !is_ordered(&table->columns[all->target].spec))
+        summary->correlation = NAN;
     /* A lone input is meant to explain the target. */
     summary->gives_target_away =
-        table->column_count > 2 && summary->worth == COLUMN_USEFUL &&
+        has_partner && table->column_count > 2 && summary->worth == COLUMN_USEFUL &&
         all->columns[all->target].worth == COLUMN_USEFUL &&
         ((fabs(summary->correlation) > 0.999 && summary->present >= LEAST_LEAK_ROWS) ||
          fixes_target(all, index));
