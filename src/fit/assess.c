@@ -7,20 +7,15 @@
 
 /* For each fold, the model as it would be with only the members that held that fold out. */
 static Model *make_views(const Fit *fit, const Model *model, Arena *arena) {
-    const size_t folds = fit->fold_count;
-    const size_t kinds = model->member_count / folds;
-    Model *views = ARENA_NEW(arena, Model, folds);
-    Member *members = ARENA_NEW(arena, Member, model->member_count);
-    for (size_t fold = 0; !arena->failed && fold < folds; fold++) {
-        views[fold] = *model;
-        views[fold].members = members + fold * kinds;
-        views[fold].member_count = kinds;
-        for (size_t kind = 0; kind < kinds; kind++) {
-            views[fold].members[kind] = model->members[kind * folds + fold];
-            views[fold].members[kind].share *= (float)folds;
-        }
-    }
-    return views;
+    Model *views = ARENA_NEW(arena, Model, fit->fold_count);
+for (size_t fold = 0; views && fold < fit->fold_count; fold++) {
+views[fold] = *model;
+if (fit->folds[fold].members) {
+views[fold].members = fit->folds[fold].members;
+views[fold].member_count = fit->folds[fold].member_count;
+}
+}
+return views;
 }
 
 static bool report_errors(const Fit *fit, Model *model, Arena *arena, netling_error *error) {

@@ -1,166 +1,190 @@
-/* The default fit: a few kinds of small network, each trained once for each fold. */
-#include "fit/knob.h"
+/* The default fit. A short survey trains a few kinds of small network, once for each fold. Their
+ * held-out outputs give each kind its share, and those that lead train on. */
 #include "fit/shares.h"
 #include "fit/team.h"
 #include "fit/whiten.h"
+#include "fit/knob.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MOST_JUDGES = 24000, MOST_WHITENED = 256 };
+#define LEADING_SHARE KNOB("LEAD", 0.25) /* of all the shares */
+#define STILL_LEARNING KNOB("STILL", 1.005) /* the last score, over the best */
+/* Below this loss, with 99% of the variance explained, a smooth function may be exact. */
+static const double NEARLY_EXACT = 0.005;
 
 typedef struct {
     Fit *fit;
+    Recipe recipe;
     Samples plain, whitened;
     Whitening whitening;
-    Rows all_judges, *judges;
-    Team teams[MOST_KINDS];
-    size_t team_count;
+    Rows *judges;
+    Team teams[KIND_COUNT]; /* those with members have trained */
+    Round round;
     Stack stack;
-    double shares[MOST_KINDS];
+    double shares[KIND_COUNT];
 } Ensemble;
+
+/* A sample of each fold's held rows, all in one array. */
+static Rows choose_judges(Ensemble *ensemble) {
+    Fit *fit = ensemble->fit;
+    ensemble->judges = ARENA_NEW(&fit->arena, Rows, fit->fold_count);
+    Rows all = {
+        ARENA_NEW(&fit->arena, uint32_t, size_min(fit->rows.count, MOST_JUDGES + fit->fold_count)), 0};
+    for (size_t fold = 0; !fit->arena.failed && fold < fit->fold_count; fold++) {
+        Cases sample = fit_held_sample(fit, fold, MOST_JUDGES);
+        ensemble->judges[fold] = (Rows){all.items + all.count, sample.count};
+        memcpy(all.items + all.count, sample.picks, sample.count * sizeof *all.items);
+        all.count += sample.count;
+    }
+    return all;
+}
 
 static bool prepare_records(Ensemble *ensemble, netling_error *error) {
     Fit *fit = ensemble->fit;
     const Model *model = fit->model;
     make_samples(model, fit->table->rows, &ensemble->plain, &fit->arena);
-    ensemble->judges = ARENA_NEW(&fit->arena, Rows, fit->fold_count);
-    Rows *all = &ensemble->all_judges;
-    all->items =
-        ARENA_NEW(&fit->arena, uint32_t, size_min(fit->rows.count, MOST_JUDGES + fit->fold_count));
-    if (!arena_ok(&fit->arena, error) ||
-        !encode_samples(fit, model, (Cases){.columns = fit->columns, .count = fit->table->rows},
-                        &ensemble->plain, 0, error))
-        return false;
-    for (size_t fold = 0; fold < fit->fold_count; fold++) {
-        Cases sample = fit_held_sample(fit, fold, MOST_JUDGES);
-        ensemble->judges[fold] = (Rows){all->items + all->count, sample.count};
-        memcpy(all->items + all->count, sample.picks, sample.count * sizeof *all->items);
-        all->count += sample.count;
-    }
+    const Rows judges = choose_judges(ensemble);
     ensemble->whitening =
         (Whitening){.kernels = model->kernels, .size = model->encoding.dense_count};
-    return (ensemble->whitening.size > MOST_WHITENED ||
+    return arena_ok(&fit->arena, error) &&
+           encode_samples(fit, model, (Cases){.columns = fit->columns, .count = fit->table->rows},
+                          &ensemble->plain, 0, error) &&
+           (ensemble->whitening.size > MOST_WHITENED ||
             whiten_samples(&ensemble->whitening, &ensemble->plain, fit->rows, &ensemble->whitened,
                            fit->pool, &fit->arena, error)) &&
-           stack_make(&ensemble->stack, model->kernels, &ensemble->plain, *all,
-                      model_output_units(model), MOST_KINDS, &fit->arena, error);
+           stack_make(&ensemble->stack, model->kernels, &ensemble->plain, judges,
+                      model_output_units(model), &fit->arena, error);
 }
 
-static bool add_team(Ensemble *ensemble, Kind kind, netling_error *error) {
+/* Adds a new team to the next round, unless the recipe leaves its kind out. */
+static bool enter(Ensemble *ensemble, KindId id, netling_error *error) {
+    Kind kind = ensemble->recipe.kinds[id];
+    if (!kind.plan.solver)
+        return true;
     kind.whitened &= ensemble->whitening.matrix != NULL;
-    size_t number = ensemble->team_count++;
-    ensemble->teams[number].kind = kind;
-    return team_start(&ensemble->teams[number], ensemble->fit, number,
-                      kind.whitened ? &ensemble->whitened : &ensemble->plain, ensemble->judges,
-                      error);
+    Team *team = ensemble->round.teams[ensemble->round.count++] = &ensemble->teams[id];
+    const Team *scout = &ensemble->teams[KIND_SCOUT];
+    *team = (Team){.kind = kind,
+                   .records = kind.whitened ? &ensemble->whitened : &ensemble->plain,
+                   .judges = ensemble->judges,
+                   .outputs = stack_open(&ensemble->stack, id, &ensemble->fit->arena),
+                   .output_stride = ensemble->stack.comparison.stride};
+    return team_make(team, ensemble->fit, id, kind.knots && scout->members ? scout : NULL, error);
 }
 
-static void stack_outputs(void *context, size_t task, size_t worker) {
-    (void)worker;
-    const Ensemble *ensemble = context;
-    const size_t kind = task / ensemble->fit->fold_count;
-    const size_t fold = task % ensemble->fit->fold_count;
-    const Team *team = &ensemble->teams[kind];
-    const Rows judges = ensemble->judges[fold];
-    objective_outputs(&team->trainers[fold].objective, team->best[fold], judges,
-                      ensemble->stack.outputs[kind] + (judges.items - ensemble->all_judges.items),
-                      ensemble->stack.comparison.stride);
+static bool play_round(Ensemble *ensemble, double done_after, netling_error *error) {
+    Round *round = &ensemble->round;
+    round->done_before = round->done_after;
+    round->done_after = done_after;
+    bool ok = teams_train(round, ensemble->fit, error);
+    round->count = 0;
+    return ok;
 }
 
-static bool keep_members(Ensemble *ensemble, netling_error *error) {
-    const size_t folds = ensemble->fit->fold_count;
-    Model *model = ensemble->fit->model;
-    model->members = ARENA_NEW(&model->arena, Member, ensemble->team_count * folds);
-    for (size_t index = 0; index < ensemble->team_count * folds; index++) {
-        const Team *team = &ensemble->teams[index / folds];
-        if (ensemble->shares[index / folds] == 0)
-            continue;
-        float *weights = arena_copy(&model->arena, team->best[index % folds],
-                                    team->net.weight_count, sizeof(float));
-        if (!arena_ok(&model->arena, error) ||
-            (team->kind.whitened &&
-             !unwhiten_weights(&ensemble->whitening, &team->net, weights, error)))
+static void weigh(Ensemble *ensemble) {
+    double loss = stack_weigh(&ensemble->stack, ensemble->shares);
+    if (getenv("SHOW")) {
+        for (size_t k = 0; k < KIND_COUNT; k++)
+            if (ensemble->teams[k].members) fprintf(stderr, " %c %.3f/%.3f:%.2f", "sbocprx"[k], sqrt(ensemble->teams[k].best_score / loss), sqrt(ensemble->teams[k].score / loss), ensemble->shares[k]);
+        fprintf(stderr, " | %.4f\n", sqrt(loss));
+    }
+}
+
+static bool survey(Ensemble *ensemble, netling_error *error) {
+    const double done = ensemble->recipe.deepening > 0 ? 0.5 : 0.9;
+    bool ok = true;
+    for (KindId id = KIND_SMOOTH; ok && id < KIND_EXACT; id++) {
+        if (id == KIND_CURVED && ensemble->recipe.kinds[KIND_SCOUT].plan.solver)
+            ok = play_round(ensemble, done / 3, error);
+        if (ok && (id == KIND_SMOOTH || !ensemble->fit->watch->cancelled))
+            ok = enter(ensemble, id, error);
+    }
+    if (!ok || !play_round(ensemble, done, error))
+        return false;
+    weigh(ensemble);
+    return true;
+}
+
+/* The kinds that lead, and have not begun to overfit, divide the remaining work by their shares. */
+static void enter_leaders(Ensemble *ensemble) {
+    Round *round = &ensemble->round;
+    double total = 0;
+    double leading = 0;
+    for (KindId id = 0; id < KIND_COUNT; id++)
+        total += ensemble->shares[id];
+    for (KindId id = 0; id < KIND_COUNT; id++) {
+        Team *team = &ensemble->teams[id];
+        if (ensemble->shares[id] > LEADING_SHARE * total &&
+            team->score <= STILL_LEARNING * team->best_score) {
+            round->teams[round->count++] = team;
+            leading += ensemble->shares[id];
+        }
+    }
+    for (size_t index = 0; index < round->count; index++) {
+        const size_t id = (size_t)(round->teams[index] - ensemble->teams);
+        double work = ensemble->recipe.deepening * ensemble->shares[id] / leading;
+        round->teams[index]->kind.plan.epoch_batches =
+            (size_t)ceil(work * (double)ensemble->recipe.kinds[id].plan.epoch_batches);
+    }
+}
+
+static bool looks_exact(const Ensemble *ensemble) {
+    const double smooth = ensemble->teams[KIND_SMOOTH].best_score;
+    return smooth < NEARLY_EXACT * (double)ensemble->fit->model->target_count * KNOB("NE", 3) &&
+           smooth < KNOB("NX", 1.5) * ensemble->teams[KIND_CURVED].best_score;
+}
+
+static bool deepen(Ensemble *ensemble, netling_error *error) {
+    if (ensemble->fit->watch->cancelled)
+        return true;
+    if (looks_exact(ensemble) && !enter(ensemble, KIND_EXACT, error))
+        return false;
+    if (ensemble->recipe.deepening > 0)
+        enter_leaders(ensemble);
+    if (!ensemble->round.count)
+        return true;
+    if (!play_round(ensemble, 1, error))
+        return false;
+    weigh(ensemble);
+    return true;
+}
+
+/* Each fold gets its member of each kind that has a share, ready for plain features. */
+static bool hand_to_folds(Ensemble *ensemble, netling_error *error) {
+    Fit *fit = ensemble->fit;
+    for (size_t index = 0; index < fit->fold_count; index++) {
+        Fold *fold = &fit->folds[index];
+        fold->members = ARENA_NEW(&fit->arena, Member, KIND_COUNT);
+        if (!arena_ok(&fit->arena, error))
             return false;
-        model->members[model->member_count++] =
-            (Member){team->net, weights, (float)(ensemble->shares[index / folds] / (double)folds)};
+        for (KindId id = 0; id < KIND_COUNT; id++) {
+            if (ensemble->shares[id] == 0)
+                continue;
+            Member *member = &fold->members[fold->member_count++];
+            *member = ensemble->teams[id].members[index];
+            member->share = (float)ensemble->shares[id];
+            if (ensemble->teams[id].kind.whitened &&
+                !unwhiten_weights(&ensemble->whitening, &member->net, member->weights, error))
+                return false;
+        }
     }
     return true;
 }
 
-static bool train(Ensemble *ensemble, netling_error *error) {
-    Fit *fit = ensemble->fit;
-    double n = fit->rows.count;
-    const char *spec = getenv("KINDS")
-                           ? getenv("KINDS")
-                           : "64,64,0,4,0,0,1,0.12,0.01,1;64,64,0,3,33,12,1,0.12,0.01,1";
-    size_t epochs = KNOB("EPOCHS", 15);
-    size_t batch = KNOB("BATCH", 1) * (n < 1500 ? 32 : n < 6000 ? 64 : n < 30000 ? 128 : 256);
-    for (; spec; spec = strchr(spec, ';') ? strchr(spec, ';') + 1 : NULL) {
-        Kind kind = {0};
-        int act, white;
-        double curve, rate, decay, budget;
-        sscanf(spec, "%zu,%zu,%zu,%d,%zu,%lf,%d,%lf,%lf,%lf", kind.hidden, kind.hidden + 1,
-               kind.hidden + 2, &act, &kind.knots, &curve, &white, &rate, &decay, &budget);
-        kind.activation = act;
-        kind.whitened = white;
-        size_t b = size_min(batch * (kind.knots ? KNOB("KB", 1) : 1), n / 2);
-        kind.plan =
-            (Plan){.solver = &SOLVER_ADAM,
-                   .decay = decay,
-                   .batch = b,
-                   .epoch_batches = divide_up(
-                       budget * KNOB("BUDGET", 1440) * pow(n, KNOB("POW", 0.55)), b * epochs),
-                   .rate = rate,
-                   .momentum = 0.9,
-                   .curve_rate = curve,
-                   .scheduled = true,
-                   .averaged = KNOB("AVG", 1),
-                   .epochs = epochs,
-                   .validate_every = 1,
-                   .goal = -1};
-        if (rate == 0)
-            kind.plan = (Plan){.solver = &SOLVER_LM,
-                               .decay = decay,
-                               .epochs = budget,
-                               .validate_every = 1,
-                               .goal = -1};
-        if (!add_team(ensemble, kind, error))
-            return false;
-    }
-    for (bool any = true; any;) {
-        teams_advance(ensemble->teams, ensemble->team_count, fit);
-        any = false;
-        for (Team *team = ensemble->teams; team < ensemble->teams + ensemble->team_count; team++) {
-            if (team->epoch >= team->best_epoch + KNOB("PAT", 4) &&
-                team->score > team->best_score * KNOB("WORSE", 1.02))
-                team->stopped = true;
-            any |= !team->stopped;
-        }
-    }
-    pool_run(fit->pool, ensemble->team_count * fit->fold_count, stack_outputs, ensemble);
-    for (size_t kind = 0; kind < ensemble->team_count; kind++)
-        ensemble->shares[kind] = 1;
-    double loss = stack_weigh(&ensemble->stack, ensemble->shares, ensemble->team_count);
-    if (getenv("SHOW")) {
-        for (size_t k = 0; k < ensemble->team_count; k++)
-            fprintf(stderr, " %.3f@%zu/%zu:%.2f", sqrt(ensemble->teams[k].best_score / loss),
-                    ensemble->teams[k].best_epoch, ensemble->teams[k].epoch, ensemble->shares[k]);
-        fprintf(stderr, "\n");
-    }
-    fit->model->report = json_pack("{ss ss sI ss}", "method", "ensemble", "solver", "adam",
-                                   "epochs", (json_int_t)epochs, "stopped", "epochs");
-    return keep_members(ensemble, error);
-}
-
 bool fit_ensemble(Fit *fit, netling_error *error) {
-    Ensemble ensemble = {.fit = fit};
-    bool ok =
-        split_folds(fit, (size_t)option_number_or(fit->options, OPTION_FOLDS, KNOB("FOLDS", 6)),
-                    error) &&
-        prepare_records(&ensemble, error) && train(&ensemble, error);
-    for (size_t index = 0; index < ensemble.team_count; index++)
-        team_free(&ensemble.teams[index], fit);
-    return ok;
+    Ensemble ensemble = {.fit = fit, .recipe = choose_recipe(fit)};
+    if (!split_folds(fit, ensemble.recipe.folds, error) || !prepare_records(&ensemble, error) ||
+        !survey(&ensemble, error) || !deepen(&ensemble, error) || !hand_to_folds(&ensemble, error))
+        return false;
+    const Stop stop = fit->watch->cancelled    ? STOP_INTERRUPTED
+                      : ensemble.round.hurried ? STOP_TIME
+                                               : STOP_EPOCHS;
+    const bool exact = ensemble.shares[KIND_EXACT] > 0.5;
+    fit->model->report =
+        json_pack("{ss ss sI ss}", "method", "ensemble", "solver", exact ? "lm" : "adam", "epochs",
+                  (json_int_t)ensemble.round.epoch, "stopped", STOP_NAMES[stop]);
+    return seat_members(fit, ensemble.recipe.most_effort, error);
 }

@@ -6,8 +6,9 @@
 #include <math.h>
 
 enum {
-    MOST_KNOTS = 97,
-    QUANTILE_ROWS = 8192,
+    MOST_KNOTS = 257,
+    LEAST_KNOTS = 33,
+QUANTILE_ROWS = 8192,
     MOST_UNITS = 32,        /* categories with a unit each, before a lookup table takes over */
     MOST_PLAIN_UNITS = 256, /* likewise in a plain net, which lumps the rest together */
     MOST_ENTRIES = 4096,
@@ -62,11 +63,12 @@ static size_t place_knots(const Kernels *kernels, const Scaling *scaling, const 
                           size_t count, float *knots) {
     double quantiles[MOST_KNOTS + MOST_LANES] = {0};
     float scaled[MOST_KNOTS + MOST_LANES];
-    for (size_t knot = 0; knot < MOST_KNOTS; knot++)
-        quantiles[knot] = sorted[knot * (count - 1) / (MOST_KNOTS - 1)];
+size_t gaps = LEAST_KNOTS - 1;
+while (gaps < MOST_KNOTS - 1 && 2 * gaps * KNOB("RPK", 12) <= count) gaps *= 2;
+    for (size_t knot = 0; knot <= gaps; knot++) quantiles[knot] = sorted[knot * (count - 1) / gaps];
     kernels->standardize(quantiles, round_up(MOST_KNOTS, MOST_LANES), scaling, scaled);
     size_t distinct = 0;
-    for (size_t knot = 0; knot < MOST_KNOTS; knot++) {
+    for (size_t knot = 0; knot <= gaps; knot++) {
         if (!distinct || scaled[knot] > knots[distinct - 1] + 1e-5F)
             knots[distinct++] = scaled[knot];
     }

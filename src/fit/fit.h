@@ -10,6 +10,8 @@
 typedef struct {
     Rows training; /* in the table's order */
     Rows held;     /* in random order, so that any first part is a fair sample */
+ Member *members; /* of an ensemble: one of each kind, trained without the held rows */
+ size_t member_count;
 } Fold;
 
 /* What --resume carries on from. */
@@ -113,8 +115,7 @@ bool encode_samples(const Fit *fit, const Model *model, Cases cases, Samples *sa
 bool network_samples(Fit *fit, const Solver *solver, Samples *samples, Rows *control,
                      netling_error *error);
 
-/* network.c and ensemble.c: give the model its members, kind after kind with one for each fold, and
- * start its report. */
+/* network.c and ensemble.c: give the model its members, and start its report. */
 bool fit_network(Fit *fit, netling_error *error);
 bool fit_ensemble(Fit *fit, netling_error *error);
 

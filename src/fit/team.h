@@ -1,32 +1,42 @@
-/* One kind of network, trained once for each fold. Its members go in step, and all keep the epoch
- * at which their held-out error together was least. That is steadier than each choosing its own,
- * and flatters the reported error far less. */
+/* One kind of network, trained once for each fold. Its members go in step, and all keep the same
+ * epoch, chosen by their held-out error together. That is steadier than each choosing its own, and
+ * flatters the reported error far less. */
 #pragma once
 
-#include "fit/fit.h"
+#include "fit/recipe.h"
 
 typedef struct {
-    size_t hidden[3]; /* 0 past the last */
-    Activation activation;
-    size_t knots; /* the most in a column's curve; 0 for no curves */
-    bool whitened;
-    Plan plan;
-} Kind;
-
-typedef struct {
+    /* The caller sets these. */
     Kind kind;
-    Net net;
-    Trainer *trainers; /* one for each fold */
-    float **best;
-    double score, best_score; /* on the held-out rows: lately, and at best */
+    const Samples *records;
+    const Rows *judges; /* each fold's held-out records, which follow one another in memory */
+    float *outputs;     /* gets a line of the judges' outputs for each output unit */
+    size_t output_stride;
+
+    Member *members; /* one for each fold, with the weights to keep */
+    const float *noise;
+    Random random;
+    double score, best_score; /* on the judges: lately, and at best */
     Errors errors, control_errors;
-    size_t epoch, best_epoch;
+    Trainer *trainers; /* only within teams_train */
     bool stopped;
 } Team;
 
-/* `records` is what the kind trains on, and `judges` has each fold's held-out records. */
-bool team_start(Team *team, Fit *fit, size_t number, const Samples *records, const Rows *judges,
-                netling_error *error);
-/* Trains each team that has not stopped for one epoch, on all threads. */
-void teams_advance(Team *teams, size_t count, const Fit *fit);
-void team_free(Team *team, const Fit *fit);
+/* Gives the members their shapes and starting weights. With a scout, each has curves only for the
+ * columns that the scout's member for the same fold made most use of. */
+bool team_make(Team *team, Fit *fit, KindId id, const Team *scout, netling_error *error);
+
+/* Teams that train at the same time, and their place in the whole fit. */
+typedef struct {
+    Team *teams[KIND_COUNT];
+    size_t count;
+    double done_before, done_after; /* shares of the fit's work */
+    size_t epoch;                   /* counts on from round to round */
+    bool hurried;                   /* set if --time cut the work short */
+} Round;
+
+/* round.c: follows each team's plan, starting from its members' weights. */
+bool teams_train(Round *round, const Fit *fit, netling_error *error);
+
+/* roster.c: gives the model as many of the folds' members as one prediction can afford. */
+bool seat_members(const Fit *fit, size_t most_effort, netling_error *error);

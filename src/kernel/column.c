@@ -38,14 +38,25 @@ void KERNEL(standardize)(const double *values, size_t stride, const Scaling *sca
     }
 }
 
-/* The position is the sum, over the gaps between knots, of the share of each that lies below. */
+/* A binary search without branches, in which the rows go in step so that their loads overlap. */
 void KERNEL(locate)(const float *values, size_t stride, const float *knots, size_t count,
                     float *out) {
-    memset(out, 0, stride * sizeof *out);
-    for (size_t knot = 0; knot + 1 < count; knot++) {
-        float start = knots[knot];
-        float per_gap = 1 / (knots[knot + 1] - start);
-        for (size_t row = 0; row < stride; row += LANES)
-            store(out + row, load(out + row) + clamp((load(values + row) - start) * per_gap, 0, 1));
+    uint32_t gaps[TILE_ROWS] = {0};
+    for (size_t left = count - 1; left > 1; left -= left / 2) {
+        const uint32_t half = (uint32_t)left / 2;
+        const float *ahead = knots + half;
+        for (size_t row = 0; row < stride; row++)
+            gaps[row] += ahead[gaps[row]] <= values[row] ? half : 0;
+    }
+    float starts[TILE_ROWS];
+    float ends[TILE_ROWS];
+    for (size_t row = 0; row < stride; row++) {
+        starts[row] = knots[gaps[row]];
+        ends[row] = knots[gaps[row] + 1];
+        out[row] = (float)(int32_t)gaps[row];
+    }
+    for (size_t row = 0; row < stride; row += LANES) {
+        Vector start = load(starts + row);
+        store(out + row, load(out + row) + clamp((load(values + row) - start) / (load(ends + row) - start), 0, 1));
     }
 }

@@ -26,7 +26,8 @@ struct Batches {
     Block *blocks;
     size_t block_count, shards;
     size_t pass_batches, epoch_batches;
-    Rows order;
+    float *group_sizes; /* scratch for thinning */
+ Rows order;
     size_t ordered_pass; /* the pass that `order` is shuffled for, from 1 */
 };
 

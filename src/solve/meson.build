@@ -10,5 +10,6 @@ sources += files(
   'rprop.c',
   'secants.c',
   'sgd.c',
+  'thinning.c',
   'train.c',
 )

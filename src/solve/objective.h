@@ -51,11 +51,13 @@ static inline Rows rows_within(Rows rows, Span span) {
 /* Rows are cut into shards by the problem's size alone, and the shards' sums are added in order,
  * so that the number of threads changes nothing. */
 enum { MOST_SHARDS = 16 };
+enum { NOISE_SHIFTS = 4096 };
 
 typedef struct {
     _Alignas(64) Pass pass;
     float *tile;    /* the records in hand */
-    bool remembers; /* the pass holds the row before, for a recurrent net */
+    bool learning;
+ bool remembers; /* the pass holds the row before, for a recurrent net */
 } Workspace;
 
 typedef struct {
@@ -65,6 +67,8 @@ typedef struct {
     Pool *pool;
     Watch *watch;
     bool unsharded; /* it is one of many, which share out the threads among themselves */
+/* NULL, or NOISE_SHIFTS more values than a tile has inputs. Learning adds some stretch of them. */
+const float *noise;
 
     Workspace *workspaces;         /* one for each worker */
     size_t shard_count;            /* the most that objective_gradient uses */
