@@ -83,16 +83,35 @@ void KERNEL(scale_lines)(const float *lines, size_t count, const float *line, si
     }
 }
 
-void KERNEL(least)(const float *tile, size_t count, size_t stride, float *values, float *lines) {
-    for (size_t row = 0; row < stride; row += LANES) {
-        Vector least = load(tile + row);
-        Vector where = {0};
-        for (size_t line = 1; line < count; line++) {
-            Vector value = load(tile + line * stride + row);
-            where = choose(value < least, splat((float)line), where);
-            least = smaller(value, least);
-        }
-        store(values + row, least);
-        store(lines + row, where);
+enum { SIDE_BY_SIDE = 4 }; /* vectors, which hide the wait for each comparison */
+
+INLINE void find_least(const float *tile, size_t count, size_t stride, size_t vectors,
+                       float *values, float *lines) {
+    Vector least[SIDE_BY_SIDE];
+    Vector where[SIDE_BY_SIDE] = {0};
+    Vector number = {0};
+    UNROLLED for (size_t at = 0; at < vectors; at++) {
+        least[at] = load(tile + at * LANES);
     }
+    for (size_t line = 1; line < count; line++) {
+        number += 1;
+        UNROLLED for (size_t at = 0; at < vectors; at++) {
+            Vector value = load(tile + line * stride + at * LANES);
+            where[at] = choose(value < least[at], number, where[at]);
+            least[at] = smaller(value, least[at]);
+        }
+    }
+    UNROLLED for (size_t at = 0; at < vectors; at++) {
+        store(values + at * LANES, least[at]);
+        store(lines + at * LANES, where[at]);
+    }
+}
+
+void KERNEL(least)(const float *tile, size_t count, size_t stride, float *values, float *lines) {
+    const size_t wide = (size_t)SIDE_BY_SIDE * LANES;
+    size_t row = 0;
+    for (; row + wide <= stride; row += wide)
+        find_least(tile + row, count, stride, SIDE_BY_SIDE, values + row, lines + row);
+    for (; row < stride; row += LANES)
+        find_least(tile + row, count, stride, 1, values + row, lines + row);
 }

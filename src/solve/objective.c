@@ -23,9 +23,17 @@ Rows rows_all(size_t count, Arena *arena) {
 }
 
 void rows_sample(Rows rows, Random *random, Rows sample) {
-    for (size_t index = 0; index < sample.count; index++) {
-        Span span = span_part(rows.count, sample.count, index, 1);
-        sample.items[index] = rows.items[span.first + random_below(random, (uint32_t)span.count)];
+    if (!sample.count)
+        return;
+    /* Stretches differ in length by at most one; carrying the remainder saves dividing for each. */
+    const size_t length = rows.count / sample.count;
+    const size_t remainder = rows.count % sample.count;
+    for (size_t index = 0, first = 0, carried = 0; index < sample.count; index++) {
+        carried += remainder;
+        const size_t longer = carried >= sample.count;
+        carried -= longer * sample.count;
+        sample.items[index] = rows.items[first + random_below(random, (uint32_t)(length + longer))];
+        first += length + longer;
     }
 }
 
