@@ -58,7 +58,7 @@ def test_bayes_is_nearer_the_sine_than_the_noise_is(netling, seed):
     assert 3 < report["effective_weights"] < 30 < report["networks"][0]["weights"]
 
 
-@pytest.mark.parametrize(("name", "units"), [("Hahn1", 10), ("Gauss3", 8), ("Thurber", 4)])
+@pytest.mark.parametrize(("name", "units"), [("Hahn1", 6), ("Gauss3", 8), ("Thurber", 4)])
 def test_lm_matches_the_certified_residuals_of_nist(netling, real_data, name, units):
     path = real_data(f"wild/{name}.dat")
     certified = float(re.search(r"Residual Standard Deviation: +(\S+)", path.read_text())[1])

@@ -115,8 +115,8 @@ static bool finish_split(const Split *split, const char *held_by, netling_error 
     Fit *fit = split->fit;
     fit->held_by = held_by;
     for (size_t fold = 0; fold < fit->fold_count; fold++)
-        fit->folds[fold] = (Fold){pick_rows(split, fit->rows, fold, false),
-                                  pick_rows(split, split->shuffled, fold, true)};
+        fit->folds[fold] = (Fold){.training = pick_rows(split, fit->rows, fold, false),
+                                  .held = pick_rows(split, split->shuffled, fold, true)};
     return arena_ok(&fit->arena, error);
 }
 
@@ -168,7 +168,8 @@ static bool read_control(Fit *fit, const char *path, netling_error *error) {
 /* Every row trains, and a sample of them stands in for held ones. */
 static bool hold_none(Fit *fit, netling_error *error) {
     Rows sample = rows_all(size_min(fit->rows.count, MOST_STAND_INS), &fit->arena);
-    fit->folds = arena_copy(&fit->arena, &(Fold){fit->rows, sample}, 1, sizeof(Fold));
+    fit->folds =
+        arena_copy(&fit->arena, &(Fold){.training = fit->rows, .held = sample}, 1, sizeof(Fold));
     fit->fold_count = 1;
     fit->held_columns = fit->columns;
     if (!arena_ok(&fit->arena, error))
