@@ -34,8 +34,11 @@ static size_t first_sample(const Net *net, bool with_trace, size_t rows) {
     return net->recurrent ? rows : with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
 }
 
-static bool takes_sample(const Trainer *trainer, const Lm *lm) {
-    return lm->settings->sample_rows < LARGEST_SHARE * (double)trainer->rows.count;
+/* It is bounded here, since it may have come from a snapshot. */
+static size_t sample_size(const Trainer *trainer, const Lm *lm) {
+    double wanted = fmax(lm->settings->sample_rows, LEAST_SAMPLE_ROWS);
+    return wanted < LARGEST_SHARE * (double)trainer->rows.count ? (size_t)wanted
+                                                                : trainer->rows.count;
 }
 
 bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error) {
@@ -98,11 +101,11 @@ Stop lm_measure(Trainer *trainer) {
     const double seconds = trainer->plan.seconds;
     lm->curvature.deadline = seconds > 0 ? trainer->started + seconds : 0;
     Random random = random_stream(trainer->plan.seed, (uint64_t)trainer->tally->epoch);
-    Rows sample = all;
-    if (takes_sample(trainer, lm)) {
-        sample = (Rows){lm->sample, (size_t)lm->settings->sample_rows};
+    Rows sample = {lm->sample, sample_size(trainer, lm)};
+    if (sample.count < all.count)
         rows_sample(all, &random, sample);
-    }
+    else
+        sample = all;
     curvature_measure(&lm->curvature, trainer->weights, sample,
                       (double)all.count / (double)sample.count);
     return trainer_poll(trainer, 0);
@@ -173,7 +176,7 @@ Stop lm_descend(Trainer *trainer) {
         if (curvature_factor(&lm->curvature, settings->damping + settings->penalty)) {
             promised = try_step(trainer, lm);
             gain = start - penalised_loss(trainer, lm, &lm->trial);
-            if (!(gain > 0) && growth == 2 && takes_sample(trainer, lm) &&
+            if (!(gain > 0) && growth == 2 && sample_size(trainer, lm) < trainer->rows.count &&
                 sample_misled(trainer, lm))
                 settings->sample_rows *= 2;
         }
