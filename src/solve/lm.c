@@ -30,15 +30,16 @@ static size_t first_sample(const Net *net, bool with_trace, size_t rows) {
     size_t cheap = 3 * rows * net_effort(net) / weights / weights / net->output_count;
     size_t size = size_max(SAMPLE_LINES_PER_WEIGHT * weights / net->output_count,
                            size_clamp(cheap, LEAST_SAMPLE_ROWS, LARGE_SAMPLE_ROWS));
-    /* The evidence needs a truer trace, and a recurrent net needs its rows in order. */
-    return net->recurrent ? rows : with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
+    /* The evidence needs a truer trace. */
+    return with_trace ? size_max(size, LARGE_SAMPLE_ROWS) : size;
 }
 
-/* It is bounded here, since it may have come from a snapshot. */
+/* What a snapshot asks for is bounded, and a recurrent net needs all its rows in order. */
 static size_t sample_size(const Trainer *trainer, const Lm *lm) {
+    const size_t rows = trainer->rows.count;
     double wanted = fmax(lm->settings->sample_rows, LEAST_SAMPLE_ROWS);
-    return wanted < LARGEST_SHARE * (double)trainer->rows.count ? (size_t)wanted
-                                                                : trainer->rows.count;
+    bool worthwhile = wanted < LARGEST_SHARE * (double)rows;
+    return worthwhile && !trainer->objective.net->recurrent ? (size_t)wanted : rows;
 }
 
 bool lm_fits(const Net *net, size_t rows, bool with_trace, netling_error *error) {
