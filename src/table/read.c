@@ -9,8 +9,9 @@ typedef struct {
     Reader *reader;
     Block *blocks; /* one for each worker */
     void **pages;  /* that each worker is to prepare */
+    size_t turn;   /* the column whose page was last handed out */
     Gathered *gathered;
-    size_t appended, next_line, comments;
+    size_t next_line, comments;
     Arena arena;
 } Gathering;
 
@@ -64,8 +65,8 @@ static bool append(void *context, size_t worker, netling_error *error) {
         if (!buffer_ok(&table->cells[column], error))
             return false;
     }
-    gathering->pages[worker] =
-        buffer_next_page(&table->cells[gathering->appended++ % table->column_count]);
+    gathering->turn = gathering->turn + 1 < table->column_count ? gathering->turn + 1 : 0;
+    gathering->pages[worker] = buffer_next_page(&table->cells[gathering->turn]);
     mark_lines(gathering, block);
     table->rows += block->rows;
     gathering->comments += block->comments;
