@@ -1,9 +1,11 @@
 """Files are safe: inputs are never replaced, outputs are whole, and damage is noticed."""
 
 import ctypes
+import re
 import resource
 import signal
 import subprocess
+import zlib
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,15 @@ def test_one_changed_bit_anywhere_in_a_model_is_refused(netling):
 def test_a_model_with_bytes_added_is_refused(fitted):
     fitted.write("long.netling", (fitted.folder / "model.netling").read_bytes() + bytes(4))
     assert "long.netling" in fitted.error("show", "long.netling")
+
+
+def test_a_rank_without_its_knots_is_refused_despite_a_right_checksum(fitted):
+    whole = (fitted.folder / "model.netling").read_bytes()
+    start = whole.index(b'"crc32":"') + len(b'"crc32":"')
+    for name, status in [(b'"feature', 0), (b'"nothing', 1)]:
+        rest = re.sub(rb'"feature(?=\W?\d)', name, whole[start + 8 :])
+        fitted.write("m", whole[:start] + b"%08x" % zlib.crc32(rest) + rest)
+        fitted("predict", "m", "train.csv", status=status)
 
 
 def test_a_table_in_place_of_the_model_is_recognised(fitted):

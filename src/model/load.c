@@ -64,7 +64,8 @@ static bool load_feature(Model *model, size_t index, json_t *json, const Archive
     }
     return feature->kind < FEATURE_KIND_COUNT && feature->column < model->encoding.column_count &&
            (index == 0 || feature[-1].column <= feature->column) &&
-           (feature->kind != FEATURE_RANK || (index > 0 && feature[-1].kind == FEATURE_NUMBER));
+           (feature->kind != FEATURE_RANK ||
+            (index > 0 && feature[-1].kind == FEATURE_NUMBER && feature->table_size >= 2));
 }
 
 static bool load_encoding(Model *model, json_t *json, const Archive *archive) {
