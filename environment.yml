@@ -17,6 +17,8 @@ dependencies:
   - cmocka
   - numpy
   - pytest
+  - gdal
+  - libgdal-netcdf
   - openpyxl
   - xlwt
   - libgdal-pg

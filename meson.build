@@ -51,6 +51,8 @@ dependencies = [jansson, libm, dependency('libutf8proc'), dependency('threads'),
 subdir('src/base')
 subdir('src/geo')
 subdir('src/table')
+subdir('src/raster')
+subdir('src/grid')
 subdir('src/net')
 subdir('src/solve')
 subdir('src/model')

@@ -77,7 +77,7 @@ void netling_options_free(netling_options *options);
 
 typedef struct {
     const char *note;  /* a sentence for the user. If not NULL, the other fields are unset. */
-    const char *stage; /* "reading", "training", "checking" or "predicting" */
+    const char *stage; /* one word, such as "reading", "training" or "mapping" */
     double fraction;   /* of the stage that is done; NaN if unknown */
     size_t epoch;      /* 0 outside training */
     double train_error, control_error; /* RMSE or log loss; NaN if unknown */
@@ -134,7 +134,7 @@ char *netling_model_describe(const netling_model *model, netling_error *error);
 void netling_model_free(netling_model *model);
 
 /* The columns of a prediction, which the option `bare` shortens. For classes the first holds an
- * index for netling_model_class. */
+ * index for netling_model_class. A model of presences has no classes, just a suitability. */
 size_t netling_model_outputs(const netling_model *model, const netling_options *options);
 const char *netling_model_output(const netling_model *model, const netling_options *options,
                                  size_t index);
@@ -160,6 +160,25 @@ bool netling_curve(const netling_model *model, const char *input, const char *se
                    const char *output, const netling_options *options, netling_error *error);
 char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
                          const netling_options *options, netling_error *error);
+
+/* ---- Rasters (docs/maps.md) ---- */
+
+/* A raster is anything that GDAL reads, written [NAME=]FILE[:BAND]. The first call that opens one
+ * limits GDAL's block cache to 64 MB, for the whole process, unless GDAL_CACHEMAX is set. */
+
+/* Writes a band for each column of a prediction, in constant memory, and reports the counts. */
+char *netling_map(const netling_model *model, const char *const *rasters, size_t count,
+                  const char *output, const netling_options *options, netling_error *error);
+/* The operation is distance, interpolate, slope, aspect, focal, reclass or blend; or info, whose
+ * `output` is NULL. */
+char *netling_grid(const char *operation, const char *const *inputs, size_t count,
+                   const char *output, const netling_options *options, netling_error *error);
+/* Random cells with data, as many as the option `cells` allows: x, y, and a column for each band.
+ */
+netling_table *netling_raster_cells(const char *raster, const netling_options *options,
+                                    netling_error *error);
+/* Whether the name ends as those of the common raster formats do. */
+bool netling_is_raster(const char *path);
 
 /* ---- Networks built by hand (docs/by-hand.md) ---- */
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from samples import XOR
 
-COMMANDS = ["inspect", "fit", "show", "predict", "score", "curve"]
+COMMANDS = ["inspect", "fit", "show", "predict", "score", "curve", "map", "grid"]
 
 
 def test_the_overview_lists_every_command(netling):

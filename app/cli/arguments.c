@@ -71,6 +71,23 @@ static bool set_own_flag(Call *call, bool *flag, const char *word) {
     return !strchr(word, '=') || refuse(call, NETLING_BAD_OPTION, "%s: it takes no value", word);
 }
 
+/* A shell turns *.tif into several words. Each list is then cut up in place, so that its files
+ * count among the inputs. */
+static bool read_rasters(Call *call, const char *list, char *const **words) {
+    for (; list;
+         list = **words && ***words != '-' && netling_is_raster(**words) ? *(*words)++ : NULL) {
+        if (!netling_options_set(call->options, "rasters", list, &call->error))
+            return false;
+        for (char *item = (char *)list, *next; item; item = next) {
+            next = strchr(item, ',');
+            if (next)
+                *next++ = '\0';
+            add_path(&call->inputs, strchr(item, '=') ? strchr(item, '=') + 1 : item);
+        }
+    }
+    return true;
+}
+
 /* --name VALUE, --name=VALUE or --flag. */
 static bool read_option(Call *call, const char *word, char *const **words) {
     size_t length = strcspn(word, "=");
@@ -90,6 +107,8 @@ static bool read_option(Call *call, const char *word, char *const **words) {
         value = word + length + 1;
     if (!value)
         value = take_value(words);
+    if (strcmp(option->name, "rasters") == 0)
+        return read_rasters(call, value, words);
     if (option->type == NETLING_INPUT)
         add_path(&call->inputs, value);
     if (option->type == NETLING_OUTPUT && strcmp(option->value, "DIR") != 0)
@@ -165,9 +184,12 @@ bool call_parse(Call *call, char *const *words, size_t count) {
     if (call->help)
         return count == 1 || find_command(call, words[1]);
 
-    /* Each word names at most one file, and the command's name may bring a default one. */
+    /* Each word or item of a list names at most one file, and the command may bring a default. */
+    size_t letters = 1 + count;
+    for (size_t i = 0; i < count; i++)
+        letters += strlen(words[i]);
     call->operands.items = calloc(count, sizeof(char *));
-    call->inputs.items = calloc(count, sizeof(char *));
+    call->inputs.items = calloc(letters, sizeof(char *));
     call->outputs.items = calloc(count, sizeof(char *));
     call->options = netling_options_new(NULL);
     if (!call->operands.items || !call->inputs.items || !call->outputs.items || !call->options)

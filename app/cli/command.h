@@ -41,7 +41,7 @@ struct Command {
     void (*print)(const Call *call, const json_t *report);
 };
 
-extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE;
+extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
 
 /* In the order of help; NULL past the end. */
 const Command *command_at(size_t index);

@@ -45,7 +45,9 @@ static bool save(Call *call, const netling_model *model, json_t *report) {
 static json_t *run(Call *call) {
     if (!check_destination(call))
         return NULL;
-    netling_table *table = netling_table_read(call->operands.items[0], call->options, &call->error);
+    const char *data = call->operands.items[0];
+    netling_table *table = (netling_is_raster(data) ? netling_raster_cells : netling_table_read)(
+        data, call->options, &call->error);
     netling_model *model = table ? netling_fit(table, call->options, &call->error) : NULL;
     json_t *report = model ? take_report(call, netling_model_describe(model, &call->error)) : NULL;
     if (report && !save(call, model, report)) {
@@ -80,7 +82,8 @@ const Command FIT = {
     .files = 1,
     .purpose = "train a model, and say how well it does on new rows",
     .examples = "  netling fit plots.csv --target yield -o yield.netling\n"
-                "  netling fit calibration.csv --hidden 12 --solver lm\n",
+                "  netling fit calibration.csv --hidden 12 --solver lm\n"
+                "  netling fit cores.gpkg --target carbon --rasters layers/*.tif\n",
     .output = {.name = "o", .value = "MODEL", .help = "the model file; else STEM-TARGET.netling"},
     .run = run,
     .print = print,

@@ -62,9 +62,20 @@ static Phrase describe_errors(const netling_progress *state) {
     return text;
 }
 
+static Phrase progress_bar(double done) {
+    enum { WIDTH = 20 };
+    Phrase bar = {""};
+    for (int step = 0; step < WIDTH; step++)
+        bar = phrase("%s%s", bar.text, step + 1 <= done * WIDTH ? "█" : "░");
+    return bar;
+}
+
 static Phrase describe(const Progress *progress, const netling_progress *state, double now) {
     Phrase text = phrase("%s", state->stage);
     double done = state->fraction, spent = now - progress->stage_started;
+    /* While training, the curve of errors takes that room. */
+    if (progress->live && !isnan(done) && strcmp(state->stage, "training") != 0)
+        text = phrase("%s %s", text.text, progress_bar(done).text);
     if (!isnan(done))
         text = phrase("%s %.0f%%", text.text, floor(100 * done));
     if (state->epoch)

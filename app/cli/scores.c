@@ -23,6 +23,10 @@ static bool is_of_classes(const json_t *score) {
     return json_object_get(score, "accuracy");
 }
 
+static bool is_of_presences(const json_t *score) {
+    return json_object_get(score, "auc");
+}
+
 static const Measure *measures_of(const json_t *score) {
     static const Measure OF_VALUES[] = {
         {"rmse", "RMSE", figure}, {"mae", "MAE", figure}, {"r2", "R²", three_decimals}, {0}};
@@ -30,6 +34,9 @@ static const Measure *measures_of(const json_t *score) {
                                          {"log_loss", "log loss", three_decimals},
                                          {"brier", "Brier", three_decimals},
                                          {0}};
+    static const Measure OF_PRESENCES[] = {{"auc", "AUC", three_decimals}, {0}};
+    if (is_of_presences(score))
+        return OF_PRESENCES;
     return is_of_classes(score) ? OF_CLASSES : OF_VALUES;
 }
 
@@ -57,6 +64,10 @@ void add_scores_by_target(Grid *grid, const char *label, const json_t *score) {
 }
 
 static Phrase meaning_of(const json_t *score) {
+    if (is_of_presences(score))
+        return phrase(
+            "It ranks a presence above a background cell %s of the time; chance gives 50%%.",
+            percentage(number_in(score, "auc")).text);
     if (is_of_classes(score))
         return phrase("It names the right class for %s of these rows.",
                       percentage(number_in(score, "accuracy")).text);
@@ -122,7 +133,25 @@ static const char *held_out_manner(const json_t *model) {
         return "each held out of training in turn";
     if (member_is(model, "held_out_by", "groups"))
         return "each held out of training with its group";
+    if (member_is(model, "held_out_by", "blocks"))
+        return "each held out of training with its block";
     return "held out of training as a control";
+}
+
+static void print_space(FILE *stream, const json_t *model) {
+    const json_t *space = object_in(model, "space"), *blocked = object_in(model, "blocked");
+    if (blocked)
+        print_line(
+            stream,
+            "The %s are squares of side %g; their error is what to expect away from the samples.",
+            counted(number_in(space, "blocks"), "block").text, number_in(space, "block_size"));
+    if (json_object_get(space, "presences"))
+        print_line(stream, "It gives relative suitability, from 0 to 1, which is not the "
+                           "probability of presence.");
+    else if (blocked && !member_is(model, "held_out_by", "blocks"))
+        print_line(stream, "With --blocks %g they would set the %soutside flag too.",
+                   number_in(space, "block_size"),
+                   is_of_classes(blocked) ? "" : "intervals and the ");
 }
 
 void print_model_errors(FILE *stream, const json_t *model) {
@@ -138,12 +167,18 @@ void print_model_errors(FILE *stream, const json_t *model) {
 
     Grid grid = {0};
     add_scores_by_target(&grid, "this model", score);
+    bool by_blocks = member_is(model, "held_out_by", "blocks");
+    const json_t *blocked = object_in(model, "blocked");
+    add_score(&grid, by_blocks ? "  on random folds" : "  on spatially blocked folds",
+              by_blocks ? object_in(model, "random") : blocked);
     add_score(&grid, "  on the latest rows", object_in(model, "latest"));
     add_score(&grid, "  on its training rows", control ? train : NULL);
     add_score(&grid, "a linear model", object_in(baselines, "linear"));
     add_score(&grid, is_of_classes(score) ? "guessing the commonest" : "guessing the mean",
-              object_in(baselines, "constant"));
+              is_of_presences(score) ? NULL : object_in(baselines, "constant"));
     grid_print(stream, &grid, "lr");
-    print_meaning(stream, score, number_in(model, "level"));
+    print_meaning(stream, blocked && is_of_presences(score) ? blocked : score,
+                  number_in(model, "level"));
     print_verdict(stream, score, baselines);
+    print_space(stream, model);
 }

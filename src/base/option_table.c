@@ -6,13 +6,16 @@
 #define DEFAULT_FIT "the default fit", "fit"
 #define BY_HAND "one network, by hand", "fit"
 #define RUNNING "while one network trains", "fit"
-#define READING "reading", "inspect fit predict score"
+#define SPACE "space", "fit"
+#define GRID "operations", "grid"
+#define RASTER_OUT "the raster written", "map grid"
+#define READING "reading", "inspect fit predict score grid"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
 
 static const netling_option TABLE[OPTION_COUNT] = {
-    [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns", "fit inspect",
+    [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns", "fit inspect grid",
                        "what to predict, by name or number from 1; else the last column", NO_RANGE},
     [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, COLUMNS,
                        "what to predict from; else every other useful column", NO_RANGE},
@@ -33,6 +36,24 @@ static const netling_option TABLE[OPTION_COUNT] = {
                           "fit the target's logarithm, so that relative errors count", NO_RANGE},
     [OPTION_BOUNDS] = {"bounds", NETLING_TEXT, "LO,HI", NULL, TASK,
                        "limits for predictions and intervals; either may be empty", NO_RANGE},
+
+    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, SPACE,
+                        "layers to sample at the points; they become the default inputs", NO_RANGE},
+    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit grid",
+                   "the columns of the coordinates; else x and y, lon and lat, or a layer's points",
+                   NO_RANGE},
+    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit map grid",
+                    "the coordinate system of a table's points, or of rasters that name none",
+                    NO_RANGE},
+    [OPTION_BLOCKS] =
+        {"blocks", NETLING_TEXT, "SIZE|auto", NULL, SPACE,
+         "hold out squares of this side, in map units, for the error, intervals and flag",
+         NO_RANGE},
+    [OPTION_BACKGROUND] = {"background", NETLING_INTEGER, "N", NULL, SPACE,
+                           "take the rows as presences, and compare them with N random cells", 10,
+                           1e8},
+    [OPTION_CELLS] = {"cells", NETLING_INTEGER, "N", "10000", SPACE,
+                      "how many cells to draw when the data is itself a raster", 2, 1e8},
 
     [OPTION_EFFORT] = {"effort", NETLING_CHOICE, "quick|standard|best", "standard", DEFAULT_FIT,
                        "how much work to trade for accuracy", NO_RANGE},
@@ -97,12 +118,49 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_HISTORY] = {"history", NETLING_OUTPUT, "FILE.csv", NULL, RUNNING,
                         "write the errors of each epoch", NO_RANGE},
 
-    [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict",
+    [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map",
                      "leave out the interval and the outside flag, and their cost", NO_RANGE},
-    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "curves", "curve",
-                   "hold an input at this value; else at its median or commonest", NO_RANGE},
-    [OPTION_POINTS] = {"points", NETLING_INTEGER, "N", NULL, "curves", "curve",
+    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting", "curve map",
+                   "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},
+    [OPTION_POINTS] = {"points", NETLING_INTEGER, "N", NULL, "predicting", "curve",
                        "steps along each numeric input; else 101, or 41 for a surface", 2, 2000},
+
+    [OPTION_LIKE] = {"like", NETLING_INPUT, "RASTER", NULL, GRID,
+                     "write on this raster's grid, where it has data", NO_RANGE},
+    [OPTION_MASK] = {"mask", NETLING_INPUT, "RASTER", NULL, GRID,
+                     "keep only the cells where this has data other than 0", NO_RANGE},
+    [OPTION_CELL] = {"cell", NETLING_NUMBER, "SIZE", NULL, GRID,
+                     "distance, interpolate: the cell size of a new grid, in map units", 1e-9, 1e9},
+    [OPTION_VALUES] = {"values", NETLING_LIST, "VALUE,...", NULL, GRID,
+                       "distance: the cells of a raster that are features; else all but 0",
+                       NO_RANGE},
+    [OPTION_METHOD] = {"method", NETLING_CHOICE, "idw|linear|nearest", "idw", GRID,
+                       "interpolate: by inverse distance, on triangles, or from the nearest point",
+                       NO_RANGE},
+    [OPTION_POWER] = {"power", NETLING_NUMBER, "P", "2", GRID,
+                      "interpolate: how fast a point's weight falls with distance", 0, 20},
+    [OPTION_RADIUS] = {"radius", NETLING_NUMBER, "R", NULL, GRID,
+                       "focal, interpolate: use what lies within this distance, in map units", 1e-9,
+                       1e9},
+    [OPTION_SIZE] = {"size", NETLING_INTEGER, "N", "3", GRID,
+                     "focal: the side of a square, in cells", 3, 2001},
+    [OPTION_STATISTIC] = {"statistic", NETLING_CHOICE, "mean|sum|sd|min|max|range|median|mode",
+                          "mean", GRID, "focal: what to take of the neighbourhood", NO_RANGE},
+    [OPTION_AS] = {"as", NETLING_CHOICE, "degrees|percent|northness|eastness", "degrees", GRID,
+                   "slope, aspect: the form of the result", NO_RANGE},
+    [OPTION_RULES] = {"rules", NETLING_LIST, "OLD=NEW,...", NULL, GRID,
+                      "reclass: OLD is a value or LOW:HIGH, and either side may be none", NO_RANGE},
+    [OPTION_WEIGHTS] = {"weights", NETLING_LIST, "W,...", NULL, GRID,
+                        "blend: what each layer is multiplied by in the sum; else 1", NO_RANGE},
+
+    [OPTION_BANDS] = {"bands", NETLING_LIST, "BAND,...", NULL, "the raster written", "map",
+                      "the bands to write, by name or number; else all", NO_RANGE},
+    [OPTION_WINDOW] = {"window", NETLING_TEXT, "COL,ROW,WIDTH,HEIGHT|K/N", NULL, RASTER_OUT,
+                       "only these cells, counted from 0; or the Kth of N parts", NO_RANGE},
+    [OPTION_EXTENT] = {"extent", NETLING_TEXT, "XMIN,YMIN,XMAX,YMAX", NULL, RASTER_OUT,
+                       "only this area, in map units", NO_RANGE},
+    [OPTION_CO] = {"co", NETLING_LIST, "NAME=VALUE", NULL, RASTER_OUT,
+                   "a creation option of GDAL's, such as COMPRESS=DEFLATE", NO_RANGE},
 
     [OPTION_SEP] = {"sep", NETLING_TEXT, "CHAR|tab|space", NULL, READING, "what separates cells",
                     NO_RANGE},

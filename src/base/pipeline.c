@@ -39,8 +39,9 @@ static void deliver_piece(Run *run, size_t worker, Piece *piece) {
     pthread_mutex_lock(&run->delivering);
     while (run->delivered != piece->turn)
         pthread_cond_wait(&run->turn_passed, &run->delivering);
-    if (!run->failed &&
-        !(piece->sound && run->pipeline->deliver(run->pipeline->context, worker, &piece->error))) {
+    if (!run->failed && piece->sound && run->pipeline->deliver)
+        piece->sound = run->pipeline->deliver(run->pipeline->context, worker, &piece->error);
+    if (!run->failed && !piece->sound) {
         run->failed = true;
         if (run->error)
             *run->error = piece->error;

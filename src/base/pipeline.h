@@ -9,7 +9,7 @@ typedef struct {
     bool (*take)(void *context, size_t worker, bool *got, netling_error *error);
     /* On all workers at once. */
     bool (*work)(void *context, size_t worker, netling_error *error);
-    /* One at a time, in the order taken. */
+    /* One at a time, in the order taken. May be NULL. */
     bool (*deliver)(void *context, size_t worker, netling_error *error);
     void *context;
     /* Between pieces, when the worker holds up no other. May be NULL. */

@@ -1,5 +1,6 @@
 /* Response curves and surfaces: predictions along one or two inputs, with the others held still. */
 #include "base/options.h"
+#include "explore/held.h"
 #include "model/predict.h"
 #include "model/predictor.h"
 
@@ -10,51 +11,11 @@ enum { CURVE_POINTS = 101, SURFACE_POINTS = 41, MOST_ROWS = 1 << 22 };
 
 typedef struct {
     const Model *model;
-    Table inputs; /* one row of the model's inputs, by which they are found and held */
-    double *held;
+    Held held;
     Table grid; /* the one or two inputs that vary */
     size_t varied[2];
     double *predictions;
 } Curve;
-
-static bool start_inputs(Curve *curve, netling_error *error) {
-    const Model *model = curve->model;
-    const size_t count = model->encoding.column_count;
-    curve->inputs = (Table){
-        .rows = 1, .column_count = count, .columns = ARENA_NEW(&curve->grid.arena, Column, count)};
-    curve->held = ARENA_NEW(&curve->grid.arena, double, count);
-    if (!arena_ok(&curve->grid.arena, error))
-        return false;
-    for (size_t column = 0; column < count; column++) {
-        curve->held[column] = model->encoding.seen[column].typical;
-        curve->inputs.columns[column] =
-            (Column){model->schema.columns[column], {.doubles = &curve->held[column]}};
-    }
-    return true;
-}
-
-/* "a=1,b=clay, wet": a value runs up to the last comma before the next equals sign. */
-static bool hold_inputs(Curve *curve, const char *list, netling_error *error) {
-    char *name = arena_format(&curve->grid.arena, "%s", list);
-    while (name) {
-        char *value = strchr(name, '=');
-        if (!value)
-            return fail(error, NETLING_BAD_OPTION, "--at takes COLUMN=VALUE, not \"%s\"", name);
-        *value++ = '\0';
-        char *next = strchr(value, '=');
-        while (next && next > value && *next != ',')
-            next--;
-        next = next && *next == ',' ? next : NULL;
-        if (next)
-            *next++ = '\0';
-        size_t column = 0;
-        if (!table_find(&curve->inputs, name, &column, error) ||
-            !schema_read_cell(&curve->model->schema, column, value, &curve->held[column], error))
-            return false;
-        name = next;
-    }
-    return arena_ok(&curve->grid.arena, error);
-}
 
 static size_t steps_of(const Curve *curve, size_t axis, size_t points) {
     const ColumnSpec *spec = &curve->model->schema.columns[curve->varied[axis]];
@@ -71,7 +32,7 @@ static bool lay_grid(Curve *curve, size_t points, netling_error *error) {
     grid->columns = ARENA_NEW(&grid->arena, Column, grid->column_count);
     for (size_t axis = 0, run = grid->rows; axis < grid->column_count; axis++) {
         const Seen *seen = &curve->model->encoding.seen[curve->varied[axis]];
-        Column *column = &curve->inputs.columns[curve->varied[axis]];
+        Column *column = &curve->held.inputs.columns[curve->varied[axis]];
         const size_t steps = steps_of(curve, axis, points);
         double *values = ARENA_NEW(&grid->arena, double, grid->rows);
         if (!arena_ok(&grid->arena, error))
@@ -92,14 +53,14 @@ static bool lay_grid(Curve *curve, size_t points, netling_error *error) {
 
 static bool predict_grid(Curve *curve, netling_error *error) {
     Arena *arena = &curve->grid.arena;
-    Values *columns = ARENA_NEW(arena, Values, curve->inputs.column_count);
+    Values *columns = ARENA_NEW(arena, Values, curve->held.inputs.column_count);
     Predictor *predictor = predictors_make(curve->model, false, 1, arena);
     curve->predictions =
         ARENA_NEW(arena, double, curve->grid.rows *model_width(curve->model, false));
     if (!arena_ok(arena, error))
         return false;
-    for (size_t column = 0; column < curve->inputs.column_count; column++)
-        columns[column] = curve->inputs.columns[column].values;
+    for (size_t column = 0; column < curve->held.inputs.column_count; column++)
+        columns[column] = curve->held.inputs.columns[column].values;
     predictor_run(predictor, (Cases){.columns = columns, .count = curve->grid.rows},
                   curve->predictions);
     return true;
@@ -108,17 +69,15 @@ static bool predict_grid(Curve *curve, netling_error *error) {
 static bool draw(Curve *curve, const char *input, const char *second_input,
                  const netling_options *options, netling_error *error) {
     curve->grid.column_count = second_input ? 2 : 1;
-    if (!start_inputs(curve, error) ||
-        !table_find(&curve->inputs, input, &curve->varied[0], error) ||
-        (second_input && !table_find(&curve->inputs, second_input, &curve->varied[1], error)))
+    if (!hold_inputs(&curve->held, curve->model, options, &curve->grid.arena, error) ||
+        !table_find(&curve->held.inputs, input, &curve->varied[0], error) ||
+        (second_input && !table_find(&curve->held.inputs, second_input, &curve->varied[1], error)))
         return false;
     if (second_input && curve->varied[0] == curve->varied[1])
         return fail(error, NETLING_BAD_OPTION, "a surface needs two different inputs");
     double points =
         option_number_or(options, OPTION_POINTS, second_input ? SURFACE_POINTS : CURVE_POINTS);
-    return (!option_given(options, OPTION_AT) ||
-            hold_inputs(curve, option_text(options, OPTION_AT), error)) &&
-           lay_grid(curve, (size_t)points, error) && predict_grid(curve, error);
+    return lay_grid(curve, (size_t)points, error) && predict_grid(curve, error);
 }
 
 bool netling_curve(const netling_model *model, const char *input, const char *second_input,

@@ -1,1 +1,1 @@
-sources += files('curve.c')
+sources += files('batch.c', 'curve.c', 'feed.c', 'held.c', 'map.c', 'style.c')

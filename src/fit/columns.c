@@ -1,5 +1,6 @@
 /* Which columns are targets and which are inputs, and what the task is. */
 #include "fit/fit.h"
+#include "fit/space.h"
 #include "table/roles.h"
 
 #include <math.h>
@@ -55,11 +56,18 @@ static bool is_set_aside(const Choice *choice, size_t column) {
            has(choice->group, column);
 }
 
+/* With rasters, the table's own columns are inputs only if they are named. */
+static bool is_passed_over(const Choice *choice, size_t column) {
+    const Space *space = choice->fit->space;
+    return is_set_aside(choice, column) || (space && space->is_layer && !space->is_layer[column]);
+}
+
 static bool choose_targets(Choice *choice, netling_error *error) {
     Picks *targets = &choice->targets;
     bool guessed = targets->count == 0;
-    if (guessed &&
-        !table_guess_targets(choice->fit->table, targets->columns, &targets->count, error))
+    const Space *space = choice->fit->space;
+    const Table *own = space && !space->presences ? space->points : choice->fit->table;
+    if (guessed && !table_guess_targets(own, targets->columns, &targets->count, error))
         return false;
     for (size_t index = 0; index < targets->count; index++) {
         size_t column = targets->columns[index];
@@ -69,7 +77,7 @@ static bool choose_targets(Choice *choice, netling_error *error) {
                         "ignored; name another with --target",
                         guessed ? "the last column " : "", name_of(choice, column));
     }
-    if (guessed)
+    if (guessed && !choice->fit->model->of_presences)
         watch_note(choice->fit->watch, "Guessed that the target is %s; --target names another.",
                    list_names(choice, *targets));
     return true;
@@ -94,7 +102,7 @@ static bool choose_inputs(Choice *choice, netling_error *error) {
     for (size_t index = 0; index < candidates; index++) {
         size_t column = named ? choice->inputs.columns[index] : index;
         if (has(choice->targets, column) ||
-            (named ? has(choice->ignored, column) : is_set_aside(choice, column)))
+            (named ? has(choice->ignored, column) : is_passed_over(choice, column)))
             continue;
         ColumnWorth worth = column_worth(fit->table, column);
         bool wanted = named || has(choice->categorical, column);
@@ -203,10 +211,11 @@ static bool take_weights(const Choice *choice, netling_error *error) {
 
 static bool take_groups(const Choice *choice, netling_error *error) {
     Fit *fit = choice->fit;
-    fit->groups = ARENA_NEW(&fit->arena, Column, 1);
+    Column *groups = ARENA_NEW(&fit->arena, Column, 1);
+    fit->groups = groups;
     return arena_ok(&fit->arena, error) &&
            column_as_category(&fit->table->columns[choice->group.columns[0]], fit->table->rows,
-                              &fit->arena, fit->groups, error);
+                              &fit->arena, groups, error);
 }
 
 bool choose_columns(Fit *fit, netling_error *error) {
@@ -225,6 +234,9 @@ bool choose_columns(Fit *fit, netling_error *error) {
         (choice.group.count && !take_groups(&choice, error)))
         return false;
     watch_note(fit->watch, "Predicting %s (%s) from %s.", list_names(&choice, choice.targets),
-               classes ? "classification" : "regression", list_names(&choice, choice.inputs));
+               fit->model->of_presences ? "relative suitability"
+               : classes                ? "classification"
+                                        : "regression",
+               list_names(&choice, choice.inputs));
     return true;
 }

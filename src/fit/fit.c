@@ -2,6 +2,7 @@
 #include "fit/fit.h"
 #include "base/order.h"
 #include "fit/scorer.h"
+#include "fit/space.h"
 
 #include <math.h>
 
@@ -63,54 +64,125 @@ static bool split_by_date(const Fit *fit, const Values *dates, Arena *arena, Row
     return true;
 }
 
+/* The same fit again, with a model of its own, that neither reports nor saves as it goes. */
+typedef struct {
+    Fit fit;
+    netling_options options;
+} Refit;
+
+static bool refit_start(Refit *again, const Fit *fit, netling_error *error) {
+    *again = (Refit){.fit = *fit};
+    if (fit->options)
+        again->options = *fit->options;
+    for (OptionId id = OPTION_REPORT_EVERY; id <= OPTION_HISTORY; id++)
+        again->options.given[id] = id == OPTION_VALIDATE_EVERY ? again->options.given[id] : NULL;
+    again->fit.arena = (Arena){0};
+    again->fit.options = &again->options;
+    again->fit.resumed = NULL;
+    Model *model = again->fit.model = model_new(error);
+    if (!model)
+        return false;
+    model->schema = fit->model->schema;
+    model->encoding.column_count = fit->model->encoding.column_count;
+    model->target_count = fit->model->target_count;
+    model->class_count = fit->model->class_count;
+    model->of_presences = fit->model->of_presences;
+    return true;
+}
+
+static bool refit_train(Refit *again, netling_error *error) {
+    again->fit.watch->muted = true;
+    bool trained = train_model(&again->fit, error);
+    again->fit.watch->muted = false;
+    return trained;
+}
+
+static void refit_free(Refit *again) {
+    netling_model_free(again->fit.model);
+    arena_free(&again->fit.arena);
+}
+
 /* Shuffled folds flatter dated rows, whose neighbours in time are then among the training rows. So
  * the same fit is made again without the latest rows, and judged on those. */
 static bool report_latest(const Fit *fit, netling_error *error) {
-    netling_options options = fit->options ? *fit->options : (netling_options){0};
-    for (OptionId id = OPTION_REPORT_EVERY; id <= OPTION_HISTORY; id++)
-        options.given[id] = id == OPTION_VALIDATE_EVERY ? options.given[id] : NULL;
-    Fit past = *fit;
-    past.arena = (Arena){0};
-    past.options = &options;
-    past.resumed = NULL;
-    past.model = model_new(error);
+    Refit again;
+    Fit *past = &again.fit;
     Rows latest;
     Scorer scorer;
-    bool ok = past.model && split_by_date(fit, &fit->columns[date_column(fit->model)], &past.arena,
-                                          &past.rows, &latest, error);
-    if (ok && past.rows.count >= LEAST_DATED_ROWS / 2) {
-        past.model->schema = fit->model->schema;
-        past.model->encoding.column_count = fit->model->encoding.column_count;
-        past.model->target_count = fit->model->target_count;
-        past.model->class_count = fit->model->class_count;
-        past.groups = NULL;
+    bool ok = refit_start(&again, fit, error) &&
+              split_by_date(fit, &fit->columns[date_column(fit->model)], &past->arena, &past->rows,
+                            &latest, error);
+    if (ok && past->rows.count >= LEAST_DATED_ROWS / 2) {
+        past->groups = NULL;
         watch_note(
             fit->watch,
             "The rows are dated: fitting again without the latest %zu, to be judged on those.",
             latest.count);
-        fit->watch->muted = true;
-        ok = train_model(&past, error) &&
-             scorer_start(&scorer, past.model, false, &past.arena, error) &&
-             scorer_judge(&scorer, fit, past.model, fit_cases(fit->columns, latest), error);
-        fit->watch->muted = false;
+        ok = refit_train(&again, error) &&
+             scorer_start(&scorer, past->model, false, &past->arena, error) &&
+             scorer_judge(&scorer, fit, past->model, fit_cases(fit->columns, latest), error);
         if (ok && !fit->watch->cancelled)
             json_merge(&fit->model->report, json_pack("{so}", "latest", scorer_json(&scorer)));
     }
-    netling_model_free(past.model);
-    arena_free(&past.arena);
+    refit_free(&again);
     return ok;
 }
 
-static bool run_stages(Fit *fit, netling_error *error) {
-    if (!check_settings(fit, error) || !choose_columns(fit, error) || !choose_rows(fit, error))
+static bool holds_out_blocks(const Fit *fit) {
+    return fit->space && fit->groups == &fit->space->blocks;
+}
+
+static void copy_control(const Model *from, const char *name, Model *to) {
+    json_merge(&to->report, json_pack("{sO}", name, json_object_get(from->report, "control")));
+}
+
+/* They flatter points too, whose neighbours on the ground are among the training rows. So the fit
+ * is made both ways: with random folds, and with whole blocks held out. */
+static bool report_both_folds(const Fit *fit, netling_error *error) {
+    const bool is_blocked = holds_out_blocks(fit);
+    if (!fit->held_by || fit->held_columns != fit->columns)
+        return true;
+    if (is_blocked || !fit->groups)
+        copy_control(fit->model, is_blocked ? "blocked" : "random", fit->model);
+    Refit again;
+    netling_error cause;
+    bool ok = refit_start(&again, fit, error);
+    again.fit.groups = is_blocked ? NULL : &fit->space->blocks;
+    if (ok && !refit_train(&again, &cause))
+        watch_note(fit->watch, "There is no error on %s folds: %s.",
+                   is_blocked ? "random" : "blocked", cause.message);
+    else if (ok && !fit->watch->cancelled)
+        copy_control(again.fit.model, is_blocked ? "random" : "blocked", fit->model);
+    refit_free(&again);
+    return ok;
+}
+
+static bool take_space(Fit *fit, Space *space, netling_error *error) {
+    if (!space_open(space, fit->table, fit->options, fit->watch, error))
+        return false;
+    fit->space = space->points ? space : NULL;
+    fit->table = space->table ? space->table : fit->table;
+    fit->groups = option_given(fit->options, OPTION_BLOCKS) ? &space->blocks : NULL;
+    fit->row_weights = space->weights;
+    fit->model->of_presences = space->presences > 0;
+    return true;
+}
+
+static bool run_stages(Fit *fit, Space *space, netling_error *error) {
+    if (!check_settings(fit, error) || !take_space(fit, space, error) ||
+        !choose_columns(fit, error) || !choose_rows(fit, error))
         return false;
     if (fit->by_hand && option_size(fit->options, OPTION_RESTARTS) == 1)
         pool_hold_back(fit->pool, BRIEF_SECONDS);
     bool dated = date_column(fit->model) < fit->model->encoding.column_count &&
                  fit->rows.count >= LEAST_DATED_ROWS;
-    fit->time_share = dated ? 0.5 : 1;
+    fit->time_share = 1.0 / (1 + dated + (fit->space != NULL));
     if (!train_model(fit, error))
         return false;
+    if (fit->space)
+        json_merge(&fit->model->report, json_pack("{so}", "space", space_json(space)));
+    if (holds_out_blocks(fit) && fit->held_by && fit->held_columns == fit->columns)
+        json_merge(&fit->model->report, json_pack("{ss}", "held_out_by", "blocks"));
     if (!fit->held_by)
         watch_note(fit->watch, "No rows were held out, so the errors and intervals come from the "
                                "training rows and may flatter.");
@@ -119,6 +191,7 @@ static bool run_stages(Fit *fit, netling_error *error) {
         return fail(error, NETLING_BAD_DATA, "too few rows to hold any out; leave out --held-out");
     return fit->watch->cancelled || ((fit->fold_count == 1 || report_baselines(fit, error)) &&
                                      (!dated || report_latest(fit, error)) &&
+                                     (!fit->space || report_both_folds(fit, error)) &&
                                      (!held_out || write_held_out(fit, held_out, error)));
 }
 
@@ -136,7 +209,9 @@ static Model *fit_table(const Table *table, const netling_options *options, cons
                .watch = &watch,
                .seed = (uint64_t)option_number(options, OPTION_SEED)};
     Model *model = fit.model;
-    bool ok = model && run_stages(&fit, error);
+    Space space = {0};
+    bool ok = model && run_stages(&fit, &space, error);
+    space_close(&space);
     pool_free(fit.pool);
     arena_free(&fit.arena);
     if (ok)

@@ -8,10 +8,10 @@
 
 /* Rows that some members train on, and the rows that they never see. */
 typedef struct {
-    Rows training; /* in the table's order */
-    Rows held;     /* in random order, so that any first part is a fair sample */
- Member *members; /* of an ensemble: one of each kind, trained without the held rows */
- size_t member_count;
+    Rows training;   /* in the table's order */
+    Rows held;       /* in random order, so that any first part is a fair sample */
+    Member *members; /* of an ensemble: one of each kind, trained without the held rows */
+    size_t member_count;
 } Fold;
 
 /* What --resume carries on from. */
@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     const Table *table;
-    const Snapshot *resumed; /* or NULL */
+    const struct Space *space; /* NULL unless the rows have a place */
+    const Snapshot *resumed;   /* or NULL */
     const netling_options *options;
     Model *model;
     Arena arena; /* for whatever the model does not keep */
@@ -33,11 +34,11 @@ typedef struct {
     double started;
     double time_share; /* of --time, which a second fit may need the rest of */
 
-    Values *columns;    /* as in the model's schema */
-    Values row_weights; /* no arrays when all rows count alike */
-    Column *groups;     /* or NULL */
-    Rows rows;          /* those that can be used */
-    bool by_hand;       /* one plain network, rather than the default ensemble */
+    Values *columns;      /* as in the model's schema */
+    Values row_weights;   /* no arrays when all rows count alike */
+    const Column *groups; /* or NULL */
+    Rows rows;            /* those that can be used */
+    bool by_hand;         /* one plain network, rather than the default ensemble */
 
     Fold *folds;
     size_t fold_count;

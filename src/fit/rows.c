@@ -1,5 +1,6 @@
 /* Which rows a fit can use. */
 #include "fit/fit.h"
+#include "fit/space.h"
 
 #include <math.h>
 
@@ -39,8 +40,11 @@ bool choose_rows(Fit *fit, netling_error *error) {
         return false;
     size_t no_target = 0;
     size_t no_input = 0;
+    size_t no_ground = 0; /* which sampling has told of */
     for (uint32_t row = 0; row < fit->table->rows; row++) {
-        if (!has_targets(model, fit->columns, row)) {
+        if (fit->space && fit->space->is_void && fit->space->is_void[row]) {
+            no_ground++;
+        } else if (!has_targets(model, fit->columns, row)) {
             no_target++;
         } else if (!has_any_input(model, fit->columns, row)) {
             no_input++;
@@ -53,7 +57,8 @@ bool choose_rows(Fit *fit, netling_error *error) {
     }
     note_left_out(fit, no_target, "an empty target");
     note_left_out(fit, no_input, "no input at all");
-    note_left_out(fit, fit->table->rows - no_target - no_input - fit->rows.count, "a weight of 0");
+    note_left_out(fit, fit->table->rows - no_ground - no_target - no_input - fit->rows.count,
+                  "a weight of 0");
     return fit->rows.count >= 2 ||
            fail_at(error, NETLING_BAD_DATA, place,
                    "too few rows: a fit needs at least 2 with a target and an input, and there %s",

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const double LEAST_CHANCE = 1e-15; /* keeps one certain miss from making log loss infinite */
-enum { PART_VALUES = 1 << 18 };
+enum { PART_VALUES = 1 << 18, RANKS = 1 << 16 };
 
 bool scorer_start(Scorer *scorer, const Model *model, bool bare, Arena *arena,
                   netling_error *error) {
@@ -15,6 +15,8 @@ bool scorer_start(Scorer *scorer, const Model *model, bool bare, Arena *arena,
                  .bare = bare,
                  .sums = ARENA_NEW(arena, TargetSums, model->target_count),
                  .confusion = ARENA_NEW(arena, size_t, model->class_count * model->class_count)};
+    if (model->of_presences)
+        scorer->ranks = arena_allocate(arena, RANKS + 1, sizeof *scorer->ranks);
     for (size_t index = 0; scorer->sums && model->targets && index < model->target_count; index++) {
         const Target *target = &model->targets[index];
         double unit = target->logged ? exp(target->centre) : target->scale;
@@ -37,8 +39,8 @@ static void add_number(Scorer *scorer, TargetSums *sums, double truth, const dou
         sums->covered += weight;
 }
 
-static void add_class(Scorer *scorer, double truth, const double *predicted, double weight) {
-    const size_t classes = scorer->model->class_count;
+static void add_class(Scorer *scorer, size_t classes, double truth, const double *predicted,
+                      double weight) {
     const double *chances = predicted + 1;
     double chance = truth >= 0 ? chances[(size_t)truth] : 0;
     double brier = 1 - 2 * chance;
@@ -53,6 +55,28 @@ static void add_class(Scorer *scorer, double truth, const double *predicted, dou
         scorer->unknown++;
 }
 
+/* The steps are of the square root, since most of a background scores close to 0. */
+static void add_presence(Scorer *scorer, double truth, double suitability, double weight) {
+    add_class(scorer, 2, truth, (double[]){suitability > 0.5, 1 - suitability, suitability},
+              weight);
+    if (truth >= 0 && !isnan(suitability))
+        scorer->ranks[(size_t)(sqrt(suitability) * RANKS)][truth > 0]++;
+}
+
+/* The chance that a presence scores above a background cell, where a tie counts half. */
+static double area_under_curve(const Scorer *scorer) {
+    double background = 0;
+    double presences = 0;
+    double wins = 0;
+    for (size_t rank = 0; rank <= RANKS; rank++) {
+        const size_t *rows = scorer->ranks[rank];
+        wins += (double)rows[1] * (background + (double)rows[0] / 2);
+        background += (double)rows[0];
+        presences += (double)rows[1];
+    }
+    return wins / (background * presences);
+}
+
 void scorer_add(Scorer *scorer, const Fit *fit, Cases cases, const double *predictions) {
     const Model *model = scorer->model;
     const Values *targets = cases.columns + model->encoding.column_count;
@@ -64,8 +88,10 @@ void scorer_add(Scorer *scorer, const Fit *fit, Cases cases, const double *predi
             continue;
         }
         double weight = fit ? fit_row_weight(fit, cases.columns, row) : 1;
-        if (model->class_count)
-            add_class(scorer, value_at(targets, row), predictions, weight);
+        if (model->of_presences)
+            add_presence(scorer, value_at(targets, row), *predictions, weight);
+        else if (model->class_count)
+            add_class(scorer, model->class_count, value_at(targets, row), predictions, weight);
         for (size_t target = 0; model->targets && target < model->target_count; target++)
             add_number(scorer, &scorer->sums[target], value_at(&targets[target], row),
                        predictions + target * (scorer->bare ? 1 : 3), weight);
@@ -130,6 +156,8 @@ static json_t *classes_json(const Scorer *scorer) {
 json_t *scorer_json(const Scorer *scorer) {
     json_t *json = json_pack("{sI}", "rows", (json_int_t)scorer->rows);
     json_merge(&json, scorer->model->class_count ? classes_json(scorer) : numbers_json(scorer));
+    if (scorer->ranks)
+        json_merge(&json, json_pack("{so}", "auc", json_measure(area_under_curve(scorer))));
     return json;
 }
 

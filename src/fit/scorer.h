@@ -17,8 +17,9 @@ typedef struct {
     double weight;
     TargetSums *sums;
     double right, log_loss, brier;
-    size_t *confusion; /* true class by row */
-    size_t unknown;    /* rows of a class that the model lacks, which count as wrong */
+    size_t *confusion;  /* true class by row */
+    size_t unknown;     /* rows of a class that the model lacks, which count as wrong */
+    size_t (*ranks)[2]; /* for presences: the rows of each class in each step of suitability */
 } Scorer;
 
 bool scorer_start(Scorer *scorer, const Model *model, bool bare, Arena *arena,

@@ -33,7 +33,13 @@ static bool check_partners(const netling_options *options, netling_error *error)
     bool rule = !option_given(options, OPTION_HIDDEN) || option_is(options, OPTION_HIDDEN, "rule");
     bool sigmoid = option_is(options, OPTION_ACTIVATION, "sigmoid") ||
                    option_is(options, OPTION_OUTPUT, "sigmoid");
-    return refuse_alone(options, OPTION_SNAPSHOTS, option_given(options, OPTION_SNAPSHOT_EVERY),
+    return refuse_alone(options, OPTION_BACKGROUND, option_given(options, OPTION_RASTERS),
+                        "--rasters, to draw its cells from", error) &&
+           refuse_pair(options, OPTION_BACKGROUND, OPTION_WEIGHT,
+                       "each cell with a presence counts once", error) &&
+           refuse_pair(options, OPTION_BLOCKS, OPTION_GROUP,
+                       "each says which rows are held out together", error) &&
+           refuse_alone(options, OPTION_SNAPSHOTS, option_given(options, OPTION_SNAPSHOT_EVERY),
                         "--snapshot-every, to say how often", error) &&
            refuse_alone(options, OPTION_RULE_FACTOR, rule, "--hidden rule", error) &&
            refuse_alone(options, OPTION_FLAT_SPOT, sigmoid,
@@ -64,8 +70,8 @@ static bool is_stored(const netling_options *options, OptionId id) {
     if (id == OPTION_CONTROL)
         return !isnan(option_number_or(options, id, NAN));
     return option_given(options, id) && option->type != NETLING_INPUT &&
-           option->type != NETLING_OUTPUT && id != OPTION_SQL && id != OPTION_THREADS &&
-           id != OPTION_REPORT_EVERY && id != OPTION_SNAPSHOT_EVERY;
+           option->type != NETLING_OUTPUT && id != OPTION_SQL && id != OPTION_RASTERS &&
+           id != OPTION_THREADS && id != OPTION_REPORT_EVERY && id != OPTION_SNAPSHOT_EVERY;
 }
 
 json_t *settings_json(const netling_options *options) {

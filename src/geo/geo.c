@@ -46,7 +46,8 @@ const Geo *geo_load(const GeoFormat *wanted_for, netling_error *error) {
         return geo;
     fail(error, NETLING_SYSTEM,
          "%s needs Netling's GDAL module, which %s. Install GDAL (libgdal-dev in Debian and "
-         "Ubuntu, libgdal in conda-forge) and build Netling again, or use CSV",
-         wanted_for->name, geo ? "is from another version" : cause.message);
+         "Ubuntu, libgdal in conda-forge) and build Netling again%s",
+         wanted_for->name, geo ? "is from another version" : cause.message,
+         wanted_for->driver ? ", or use CSV" : "");
     return NULL;
 }

@@ -78,6 +78,8 @@ typedef struct {
     bool (*writer_add)(GeoWriter *writer, const GeoCell *cells, netling_error *error);
     /* Always closes. If `keep` is set, says whether the file is whole. */
     bool (*writer_close)(GeoWriter *writer, bool keep, netling_error *error);
+
+    const struct GeoRasters *rasters; /* see geo/raster.h */
 } Geo;
 
 /* By the extension, or the start of a connection string; NULL for text. Needs no module. */

@@ -6,8 +6,11 @@ if gdal.found()
   shared_module(
     'netling-gdal',
     files('layer.c', 'module.c', 'rows.c', 'server.c', 'sqlite.c', 'workbook.c', 'writer.c'),
+    files('align.c', 'crs.c', 'distance.c', 'legend.c', 'replace.c', 'surfaces.c'),
+    files('raster_module.c', 'raster_open.c', 'raster_read.c', 'raster_write.c'),
     files('../base/arena.c', '../base/buffer.c', '../base/error.c', '../base/number.cpp'),
     name_prefix: '',
+    c_args: '-D_LARGEFILE64_SOURCE', # for VSIStatL
     include_directories: private_headers,
     dependencies: [gdal, libm, dependency('threads')],
     gnu_symbol_visibility: 'inlineshidden',

@@ -1,5 +1,5 @@
 /* The GDAL module's table of functions, and GDAL's errors as values. */
-#include "geo/module.h"
+#include "geo/raster_module.h"
 
 #include <cpl_error.h>
 #include <pthread.h>
@@ -14,6 +14,7 @@ __attribute__((visibility("default"))) const Geo netling_geo = {
     .writer_open = geo_writer_open,
     .writer_add = geo_writer_add,
     .writer_close = geo_writer_close,
+    .rasters = &RASTERS,
 };
 
 /* GDAL only warns when it changes a value that does not fit its field. */

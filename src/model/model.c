@@ -39,6 +39,8 @@ void netling_model_free(netling_model *model) {
 }
 
 size_t model_width(const Model *model, bool bare) {
+    if (model->of_presences)
+        return 1 + !bare;
     if (model->class_count)
         return 1 + model->class_count + !bare;
     return bare ? model->target_count : 3 * model->target_count + 1;
@@ -50,7 +52,9 @@ static const char **name_outputs(Model *model, bool bare) {
     if (!names)
         return NULL;
     const char **name = names;
-    for (size_t target = 0; target < model->target_count; target++) {
+    if (model->of_presences)
+        *name++ = "suitability";
+    for (size_t target = 0; !model->of_presences && target < model->target_count; target++) {
         const ColumnSpec *spec = model_target_spec(model, target);
         *name++ = arena_format(arena, "%s_pred", spec->name);
         for (size_t class = 0; class < model->class_count; class ++)
@@ -66,6 +70,8 @@ static const char **name_outputs(Model *model, bool bare) {
 }
 
 bool model_finish(Model *model, netling_error *error) {
+    model->of_presences |= model->class_count == 2 &&
+                           json_object_get(json_object_get(model->report, "space"), "presences");
     model->output_names[false] = name_outputs(model, false);
     model->output_names[true] = name_outputs(model, true);
     return arena_ok(&model->arena, error);
@@ -82,7 +88,9 @@ const char *netling_model_output(const netling_model *model, const netling_optio
 }
 
 const char *netling_model_class(const netling_model *model, size_t index) {
-    return index < model->class_count ? model_target_spec(model, 0)->levels[index] : NULL;
+    return model_names_classes(model) && index < model->class_count
+               ? model_target_spec(model, 0)->levels[index]
+               : NULL;
 }
 
 float model_goal(const Model *model, const Values *columns, size_t target, size_t row) {

@@ -37,6 +37,7 @@ struct netling_model {
     Loss loss;
     Target *targets; /* NULL for classes */
     size_t target_count, class_count;
+    bool of_presences; /* against a background: it predicts just the second class's chance */
 
     Member *members;
     size_t member_count;
@@ -66,6 +67,11 @@ static inline const ColumnSpec *model_target_spec(const Model *model, size_t tar
 /* Units in each member's output layer. Two classes need only one. */
 static inline size_t model_output_units(const Model *model) {
     return model->class_count > 2 ? model->class_count : model->target_count;
+}
+
+/* Whether a prediction starts with the number of a class. */
+static inline bool model_names_classes(const Model *model) {
+    return model->class_count && !model->of_presences;
 }
 
 /* Columns in a prediction. */

@@ -41,7 +41,7 @@ AddedColumn *prediction_columns(const Model *model, bool bare, Arena *arena) {
     AddedColumn *added = ARENA_NEW(arena, AddedColumn, width);
     for (size_t index = 0; added && index < width; index++) {
         size_t target = bare ? index : index / 3;
-        if (model->class_count && index == 0)
+        if (model_names_classes(model) && index == 0)
             added[index].spec = *model_target_spec(model, 0);
         added[index].spec.name = model->output_names[bare][index];
         added[index].as_float = model->class_count || target == model->target_count ||

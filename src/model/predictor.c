@@ -114,6 +114,10 @@ static void decode_classes(Predictor *predictor, double *predictions, size_t wid
 
     for (size_t row = 0; row < predictor->pass.rows; row++, predictions += width) {
         double *out = predictions + 1;
+        if (model->of_presences) {
+            *predictions = within(chances[row], 0, 1);
+            continue;
+        }
         if (classes == 2) {
             out[1] = within(chances[row], 0, 1);
             out[0] = 1 - out[1];

@@ -65,6 +65,7 @@ typedef struct {
     const char *format;          /* "text", "FANN", or the name of `geo_format` */
     const GeoFormat *geo_format; /* NULL unless GDAL read it */
     const char *sheet, *sql;     /* what GDAL read */
+    const char *crs;             /* of the cells drawn from a raster, as WKT; or NULL */
     const char *encoding;        /* if one was named */
     char separator;              /* of text; a space stands for runs of blanks */
     char decimal;

@@ -1,0 +1,1 @@
+sources += files('extent.c', 'output.c', 'sample.c', 'sites.c', 'stack.c', 'sweep.c')

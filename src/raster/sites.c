@@ -1,0 +1,113 @@
+/* Where the rows of a table lie on the ground. */
+#include "raster/sites.h"
+
+#include "base/arithmetic.h"
+#include "base/options.h"
+
+static size_t find_named(const Table *table, const char *names) {
+    for (size_t column = 0; column < table->column_count; column++)
+        if (table->columns[column].spec.type == COLUMN_NUMBER &&
+            list_has_any_case(names, text_of(table->columns[column].spec.name)))
+            return column;
+    return NOT_FOUND;
+}
+
+/* A layer's own points come first. */
+static const struct {
+    const char *x, *y;
+    bool in_degrees;
+} USUAL_NAMES[] = {
+    {"point_x", "point_y", false},
+    {"x", "y", false},
+    {"easting", "northing", false},
+    {"lon,long,lng,longitude,decimalLongitude", "lat,latitude,decimalLatitude", true}};
+
+bool guess_coordinates(const Table *table, size_t columns[2], bool *in_degrees) {
+    for (size_t index = 0; index < COUNT_OF(USUAL_NAMES); index++) {
+        columns[0] = find_named(table, USUAL_NAMES[index].x);
+        columns[1] = find_named(table, USUAL_NAMES[index].y);
+        *in_degrees = USUAL_NAMES[index].in_degrees;
+        if (columns[0] != NOT_FOUND && columns[1] != NOT_FOUND)
+            return true;
+    }
+    return false;
+}
+
+static bool find_columns(Sites *sites, const Table *table, const netling_options *options,
+                         bool *in_degrees, Arena *arena, netling_error *error) {
+    if (!option_given(options, OPTION_XY))
+        return guess_coordinates(table, sites->columns, in_degrees) ||
+               fail_at(error, NETLING_BAD_OPTION, (Place){.file = table->source},
+                       "say which columns hold the coordinates with --xy X,Y");
+    size_t *found = ARENA_NEW(arena, size_t, table->column_count + 1);
+    size_t count = 0;
+    if (!arena_ok(arena, error) ||
+        !table_find_list(table, option_text(options, OPTION_XY), found, &count, error))
+        return false;
+    if (count != 2)
+        return fail(error, NETLING_BAD_OPTION, "--xy takes two columns, east first and then north");
+    const char *const degrees[] = {USUAL_NAMES[COUNT_OF(USUAL_NAMES) - 1].x,
+                                   USUAL_NAMES[COUNT_OF(USUAL_NAMES) - 1].y};
+    *in_degrees = true;
+    for (size_t axis = 0; axis < 2; axis++) {
+        const ColumnSpec *spec = &table->columns[found[axis]].spec;
+        if (spec->type != COLUMN_NUMBER)
+            return fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, spec->name},
+                           "coordinates must be plain numbers, such as decimal degrees");
+        if (list_has_any_case(degrees[!axis], text_of(spec->name)))
+            return fail(error, NETLING_BAD_OPTION, "--xy takes the longitude first");
+        *in_degrees &= list_has_any_case(degrees[axis], text_of(spec->name));
+        sites->columns[axis] = found[axis];
+    }
+    return true;
+}
+
+/* The system of the file holds for its own points, not for any other columns. */
+static bool find_file_crs(Sites *sites, const Table *table, RasterStack *stack,
+                          netling_error *error) {
+    const Origin *origin = &table->origin;
+    size_t own[2];
+    bool in_degrees = false;
+    if (!guess_coordinates(table, own, &in_degrees) || own[0] != sites->columns[0] || in_degrees)
+        return true;
+    if (origin->crs)
+        return stack->gdal->crs_parse(origin->crs, &sites->crs, &stack->arena, error);
+    GeoSource source = {origin->geo_format, table->source, table->source, origin->sheet,
+                        origin->sql};
+    double box[4];
+    return !origin->geo_format || origin->geo_format->kind != GEO_LAYERS ||
+           stack->gdal->locate(&source, &sites->crs, box, &stack->arena, error);
+}
+
+bool sites_find(Sites *sites, const Table *table, const netling_options *options,
+                RasterStack *stack, Arena *arena, netling_error *error) {
+    *sites = (Sites){.x = ARENA_NEW(arena, double, table->rows),
+                     .y = ARENA_NEW(arena, double, table->rows),
+                     .count = table->rows};
+    bool in_degrees = false;
+    if (!arena_ok(arena, error) || !find_columns(sites, table, options, &in_degrees, arena, error))
+        return false;
+    for (size_t row = 0; row < table->rows; row++) {
+        double x = value_at(&table->columns[sites->columns[0]].values, row);
+        double y = value_at(&table->columns[sites->columns[1]].values, row);
+        sites->x[row] = isnan(y) ? y : x;
+        sites->y[row] = isnan(x) ? x : y;
+        in_degrees &= !(fabs(x) > 360 || fabs(y) > 90);
+    }
+    return !stack || (stack_given_crs(stack, options, &sites->crs, error) &&
+                      (sites->crs.wkt || find_file_crs(sites, table, stack, error)) &&
+                      (sites->crs.wkt || !in_degrees ||
+                       stack->gdal->crs_parse("EPSG:4326", &sites->crs, &stack->arena, error)));
+}
+
+bool sites_project(Sites *sites, const RasterStack *stack, const Crs *to, netling_error *error) {
+    if (!stack->gdal->crs_differ(&sites->crs, to))
+        return true;
+    Projection *projection = stack->gdal->projection_open(&sites->crs, to, error);
+    if (!projection)
+        return false;
+    stack->gdal->project(projection, sites->count, sites->x, sites->y);
+    stack->gdal->projection_close(projection);
+    watch_note(stack->watch, "Reprojected the points from %s to %s.", sites->crs.name, to->name);
+    return true;
+}
