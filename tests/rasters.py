@@ -118,7 +118,7 @@ def assert_as_predicted(netling, path, inputs, *options, tolerance=1e-6, step=1)
     bands = read(netling.folder / path)
     shape = next(iter(bands.values())).shape
     inputs = {name: np.broadcast_to(cells, shape) for name, cells in inputs.items()}
-    complete = np.all([cells == cells for cells in inputs.values()], axis=0)  # noqa: PLR0124
+    complete = np.all([cells == cells for cells in inputs.values()], axis=0)
     assert complete.any()
     table = {name: cells[complete][::step].tolist() for name, cells in inputs.items()}
     rows = netling.predict(table, *options)

@@ -105,10 +105,10 @@ def test_no_data_wherever_either_raster_has_none(fitted):
 
 
 def test_a_rounded_no_data_value_still_counts(mapper):
-    a = np.where(A > A.mean(), np.finfo(np.float32).min, A)
+    a = np.where(A.mean() < A, np.finfo(np.float32).min, A)
     write(mapper.folder / "a.envi", a, no_data=-3.40282e38, driver="ENVI")
     mapper(*MAP, "a.envi", "b.tif", *ON_CLAY)
-    assert_on_clay(mapper, np.where(A > A.mean(), np.nan, A), B)
+    assert_on_clay(mapper, np.where(A.mean() < A, np.nan, A), B)
 
 
 def test_soil_classes_stored_as_floats_are_the_categories_of_training(netling):

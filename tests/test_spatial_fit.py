@@ -64,7 +64,7 @@ def test_points_without_data_are_counted_and_left_out(land):
     _, x, y = scatter()
     x[:3], y[3] = PLACE[0] - 1, np.nan
     x[4], y[4] = X[0, 0], Y[0, 0]
-    write(land.folder / "a.tif", np.where((X == X[0, 0]) & (Y == Y[0, 0]), np.nan, A))
+    write(land.folder / "a.tif", np.where((X[0, 0] == X) & (Y[0, 0] == Y), np.nan, A))
     land.write("points.csv", {"x": x, "y": y, "t": np.arange(120) % 7})
     result = land(*FIT, "points.csv", *LAYERS, "--inputs", "x,a,b", *TINY_NETWORK)
     assert "Left out 4 of 120 points, which fall outside" in result.stderr
@@ -150,7 +150,7 @@ def test_x_and_y_alone_are_not_taken_for_places(netling):
 def test_presences_give_a_relative_suitability(land):
     liking = np.exp(5 * A.astype(float))
     cells, x, y = scatter(200, liking.ravel() / liking.sum())
-    b = np.where(X < X[0, 10], np.nan, B)
+    b = np.where(X[0, 10] > X, np.nan, B)
     write(land.folder / "b.tif", b)
     land.write("seen.csv", {"x": [*x, *x, 0], "y": [*y, *y, 0]})
     report = land.json(*FIT, "seen.csv", *LAYERS, "--background", 600, *QUICK)
