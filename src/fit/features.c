@@ -85,7 +85,8 @@ static void plan_number(const Planning *planning, ColumnPlan *plan, const Summar
             quantile_of_sorted(sorted, count, 0.75) - quantile_of_sorted(sorted, count, 0.25);
         /* Where most values are the same, the quartiles say little about the rest. */
         spread = middle > 0 ? fmax(middle / NORMAL_IQR, spread * KNOB("SDF", 0.01)) : spread;
-        scaling = (Scaling){.centre = median, .limit = SOFT_LIMIT};
+        spread = fmax(spread, KNOB("RF", 0.1) * (quantile_of_sorted(sorted, count, 0.999) - quantile_of_sorted(sorted, count, 0.001)));
+scaling = (Scaling){.centre = median, .limit = SOFT_LIMIT};
     }
     scaling.scale = isnormal(spread) ? 1 / spread : 0;
     if (option_is(planning->fit->options, OPTION_SCALE, "none"))

@@ -28,13 +28,12 @@ static Effort chosen_effort(const netling_options *options) {
 }
 
 static Plan adam_plan(size_t rows, double work, size_t batch_factor, double curve_rate,
-                      double thinning) {
+                      double thinning, double decay) {
     size_t batch = batch_factor * (rows < 1500 ? 32 : rows < 6000 ? 64 : rows < 30000 ? 128 : 256);
     batch = size_min(batch, rows / 2);
-    /* A small table is learnt by heart after so many passes. */
-    double seen = work * fmin(1440 * pow((double)rows, 0.55), KNOB("PASSES", 300) * (double)rows);
-    return (Plan){.solver = &SOLVER_ADAM,
-                  .decay = KNOB("D", 0.003),
+    double seen = work;
+return (Plan){.solver = &SOLVER_ADAM,
+                  .decay = decay,
                   .batch = batch,
                   .epoch_batches = divide_up((size_t)seen, batch * EPOCHS),
                   .rate = KNOB("R", 0.07),
@@ -63,7 +62,7 @@ static Kind exact_kind(const Fit *fit, const Effort *effort) {
                   .activation = ACTIVATION_TANH,
                   .whitened = true,
                   .plan = {.solver = &SOLVER_LM,
-                           .epochs = (size_t)epochs + 1,
+                           .epochs = (size_t)epochs + 1, .patience = KNOB("LMP", 8),
                            .validate_every = 1,
                            .goal = -1}};
 }
@@ -76,7 +75,11 @@ Recipe choose_recipe(const Fit *fit) {
     const size_t first = outputs > 1 || rows >= LARGE_TABLE ? 64 : 32 * effort.widening;
     const size_t second = outputs > 4 ? 64 : 32;
     const size_t wide = outputs > 4 ? first * effort.widening : first;
-    const double work = effort.survey * (outputs > 4 && effort.all_kinds ? KNOB("MW", 2) : 1);
+    double size = encoding->dense_count;
+for (size_t index = 0; index < encoding->feature_count; index++) if (encoding->features[index].kind == FEATURE_RANK) size += size_min(encoding->features[index].table_size, 33);
+const double work = effort.survey * fmin(1440 * pow(rows, 0.55), 300 * rows) * fmin(fmax(sqrt(size / 100), 0.7), effort.all_kinds ? 2 : 1);
+size_t knots = 0;
+for (size_t index = 0; index < encoding->feature_count; index++) if (encoding->features[index].kind == FEATURE_RANK) knots = size_max(knots, encoding->features[index].table_size);
     size_t curves = 0;
     for (size_t index = 0; index < encoding->feature_count; index++)
         curves += encoding->features[index].kind == FEATURE_RANK;
@@ -88,19 +91,20 @@ Recipe choose_recipe(const Fit *fit) {
         .most_effort = (size_t)((double)effort.most_effort * sqrt((double)outputs)) +
                        300 * encoding->dense_count,
         .kinds = {
-            [KIND_SMOOTH] = {{wide, second}, silu, 0, true, 0, adam_plan(rows, work, 1, 0, KNOB("ST", 0))},
-            [KIND_BLURRED] = {{size_max(wide, 64), second}, relu, 0, false, KNOB("J", 0.4), adam_plan(rows, work, 1, 0, 0)},
-            [KIND_SCOUT] = {{32, 32}, silu, 0, false, 0, adam_plan(rows, work, 1, 0, 0.7)},
-            [KIND_CURVED] = {{wide, second}, KNOB("CA", 4), USUAL_KNOTS, true, 0, adam_plan(rows, work, 1, KNOB("CR", 2), 0)},
-            [KIND_SPARSE] = {{32, 32}, relu, USUAL_KNOTS, false, 0, adam_plan(rows, work, 1, 2, 0.7)},
-            [KIND_ROUGH] = {{wide, second}, relu, FINEST_KNOTS, false, 0, adam_plan(rows, work, 2, KNOB("RR", 8), 0)},
+            [KIND_SMOOTH] = {{wide, second}, silu, curves <= MOST_CURVES ? KNOB("SK", 0) : 0, true, 0, adam_plan(rows, work, 1, KNOB("SC", 1), KNOB("ST", 0), KNOB("SD", 0.02))},
+            [KIND_BLURRED] = {{size_max(wide, 64), second}, relu, 0, false, KNOB("J", 0.4), adam_plan(rows, work, 1, 0, 0, 0.03)},
+            [KIND_SCOUT] = {{32, 32}, silu, 0, false, 0, adam_plan(rows, work, 1, 0, 0.7, 0.01)},
+            [KIND_CURVED] = {{wide, second}, KNOB("CA", 4), USUAL_KNOTS, true, 0, adam_plan(rows, work, 1, KNOB("CR", 2), 0, KNOB("CD", 0.003))},
+            [KIND_SPARSE] = {{32, 32}, relu, USUAL_KNOTS, false, 0, adam_plan(rows, work, 1, KNOB("PR", 2), KNOB("PT", 0.7), 0.01)},
+            [KIND_ROUGH] = {{wide, second}, relu, FINEST_KNOTS, false, 0, adam_plan(rows, work, 2, KNOB("RR", 8), 0, 0.003)},
             [KIND_EXACT] = exact_kind(fit, &effort),
         }};
     if (!fit->model->class_count)
         recipe.kinds[KIND_BLURRED].plan.solver = NULL;
     if (curves <= MOST_CURVES)
         recipe.kinds[KIND_SCOUT].plan.solver = NULL;
-    if (!effort.all_kinds)
+    if (knots <= USUAL_KNOTS) recipe.kinds[KIND_ROUGH].plan.solver = NULL;
+ if (!effort.all_kinds)
         recipe.kinds[KIND_BLURRED].plan.solver = recipe.kinds[KIND_SPARSE].plan.solver = recipe.kinds[KIND_ROUGH].plan.solver = NULL;
     return recipe;
 }
