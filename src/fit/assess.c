@@ -8,14 +8,14 @@
 /* For each fold, the model as it would be with only the members that held that fold out. */
 static Model *make_views(const Fit *fit, const Model *model, Arena *arena) {
     Model *views = ARENA_NEW(arena, Model, fit->fold_count);
-for (size_t fold = 0; views && fold < fit->fold_count; fold++) {
-views[fold] = *model;
-if (fit->folds[fold].members) {
-views[fold].members = fit->folds[fold].members;
-views[fold].member_count = fit->folds[fold].member_count;
-}
-}
-return views;
+    for (size_t fold = 0; views && fold < fit->fold_count; fold++) {
+        views[fold] = *model;
+        if (fit->folds[fold].members) {
+            views[fold].members = fit->folds[fold].members;
+            views[fold].member_count = fit->folds[fold].member_count;
+        }
+    }
+    return views;
 }
 
 static bool report_errors(const Fit *fit, Model *model, Arena *arena, netling_error *error) {

@@ -3,17 +3,19 @@
 #include "fit/shares.h"
 #include "fit/team.h"
 #include "fit/whiten.h"
-#include "fit/knob.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_JUDGES = 24000, MOST_WHITENED = 256 };
-#define LEADING_SHARE KNOB("LEAD", 0.25) /* of all the shares */
-#define STILL_LEARNING KNOB("STILL", 1.005) /* the last score, over the best */
-/* Below this loss, with 99% of the variance explained, a smooth function may be exact. */
-static const double NEARLY_EXACT = 0.005;
+/* A kind trains on if it has this much of all the shares, and its last score is this near its best.
+ */
+static const double LEADING_SHARE = 0.25, STILL_LEARNING = 1.005;
+/* Signs of an exact function: a loss that leaves 0.04% of the variance, or one that leaves 3% and
+ * that curves hardly lower. */
+static const double NEARLY_EXACT = 2e-4, FAIRLY_EXACT = 0.015, SMOOTH_LAG = 1.1;
+/* With more rows than this, shares cannot fit enough noise to flatter the held-out error. */
+enum { MOST_ROWS_TO_REWEIGH = 2000 };
 
 typedef struct {
     Fit *fit;
@@ -32,7 +34,8 @@ static Rows choose_judges(Ensemble *ensemble) {
     Fit *fit = ensemble->fit;
     ensemble->judges = ARENA_NEW(&fit->arena, Rows, fit->fold_count);
     Rows all = {
-        ARENA_NEW(&fit->arena, uint32_t, size_min(fit->rows.count, MOST_JUDGES + fit->fold_count)), 0};
+        ARENA_NEW(&fit->arena, uint32_t, size_min(fit->rows.count, MOST_JUDGES + fit->fold_count)),
+        0};
     for (size_t fold = 0; !fit->arena.failed && fold < fit->fold_count; fold++) {
         Cases sample = fit_held_sample(fit, fold, MOST_JUDGES);
         ensemble->judges[fold] = (Rows){all.items + all.count, sample.count};
@@ -84,32 +87,23 @@ static bool play_round(Ensemble *ensemble, double done_after, netling_error *err
     return ok;
 }
 
-static void weigh(Ensemble *ensemble) {
-    double loss = stack_weigh(&ensemble->stack, ensemble->shares);
-    if (getenv("SHOW")) {
-        for (size_t k = 0; k < KIND_COUNT; k++)
-            if (ensemble->teams[k].members) fprintf(stderr, " %c %.3f/%.3f:%.2f", "sbocprx"[k], sqrt(ensemble->teams[k].best_score / loss), sqrt(ensemble->teams[k].score / loss), ensemble->shares[k]);
-        fprintf(stderr, " | %.4f\n", sqrt(loss));
-    }
-}
-
 static bool survey(Ensemble *ensemble, netling_error *error) {
     const double done = ensemble->recipe.deepening > 0 ? 0.5 : 0.9;
     bool ok = true;
-    for (KindId id = KIND_SMOOTH; ok && id < KIND_EXACT; id++) {
+    for (KindId id = 0; ok && id < KIND_EXACT; id++) {
         if (id == KIND_CURVED && ensemble->recipe.kinds[KIND_SCOUT].plan.solver)
             ok = play_round(ensemble, done / 3, error);
-        if (ok && (id == KIND_SMOOTH || !ensemble->fit->watch->cancelled))
+        if (ok && (id <= KIND_SMOOTH || !ensemble->fit->watch->cancelled))
             ok = enter(ensemble, id, error);
     }
     if (!ok || !play_round(ensemble, done, error))
         return false;
-    weigh(ensemble);
+    stack_weigh(&ensemble->stack, ensemble->shares);
     return true;
 }
 
 /* The kinds that lead, and have not begun to overfit, divide the remaining work by their shares. */
-static void enter_leaders(Ensemble *ensemble) {
+static void enter_leaders(Ensemble *ensemble, double work) {
     Round *round = &ensemble->round;
     double total = 0;
     double leading = 0;
@@ -117,7 +111,7 @@ static void enter_leaders(Ensemble *ensemble) {
         total += ensemble->shares[id];
     for (KindId id = 0; id < KIND_COUNT; id++) {
         Team *team = &ensemble->teams[id];
-        if (ensemble->shares[id] > LEADING_SHARE * total &&
+        if (ensemble->shares[id] > LEADING_SHARE * total && team->kind.plan.solver->in_batches &&
             team->score <= STILL_LEARNING * team->best_score) {
             round->teams[round->count++] = team;
             leading += ensemble->shares[id];
@@ -125,60 +119,71 @@ static void enter_leaders(Ensemble *ensemble) {
     }
     for (size_t index = 0; index < round->count; index++) {
         const size_t id = (size_t)(round->teams[index] - ensemble->teams);
-        double work = ensemble->recipe.deepening * ensemble->shares[id] / leading;
-        round->teams[index]->kind.plan.epoch_batches =
-            (size_t)ceil(work * (double)ensemble->recipe.kinds[id].plan.epoch_batches);
+        Plan *plan = &round->teams[index]->kind.plan;
+        plan->epoch_batches =
+            (size_t)ceil(work * ensemble->shares[id] / leading * (double)plan->epoch_batches);
     }
 }
 
 static bool looks_exact(const Ensemble *ensemble) {
     const double smooth = ensemble->teams[KIND_SMOOTH].best_score;
-    return smooth < NEARLY_EXACT * (double)ensemble->fit->model->target_count * KNOB("NE", 3) &&
-           smooth < KNOB("NX", 1.5) * ensemble->teams[KIND_CURVED].best_score;
+    const double curved = ensemble->teams[KIND_CURVED].best_score;
+    const double targets = (double)ensemble->fit->model->target_count;
+    return curved < NEARLY_EXACT * targets ||
+           smooth < fmin(SMOOTH_LAG * curved, FAIRLY_EXACT * targets);
 }
 
 static bool deepen(Ensemble *ensemble, netling_error *error) {
     if (ensemble->fit->watch->cancelled)
         return true;
-    if (looks_exact(ensemble) && !enter(ensemble, KIND_EXACT, error))
-        return false;
+    const bool exact = ensemble->recipe.kinds[KIND_EXACT].plan.solver && looks_exact(ensemble);
     if (ensemble->recipe.deepening > 0)
-        enter_leaders(ensemble);
+        enter_leaders(ensemble, ensemble->recipe.deepening / (exact ? 2 : 1));
+    if (exact && !enter(ensemble, KIND_EXACT, error))
+        return false;
     if (!ensemble->round.count)
         return true;
     if (!play_round(ensemble, 1, error))
         return false;
-    weigh(ensemble);
+    stack_weigh(&ensemble->stack, ensemble->shares);
     return true;
 }
 
-/* Each fold gets its member of each kind that has a share, ready for plain features. */
-static bool hand_to_folds(Ensemble *ensemble, netling_error *error) {
+/* Each fold gets its member of each kind, ready for plain features. */
+static bool hand_to_fold(Ensemble *ensemble, size_t index, netling_error *error) {
     Fit *fit = ensemble->fit;
-    for (size_t index = 0; index < fit->fold_count; index++) {
-        Fold *fold = &fit->folds[index];
-        fold->members = ARENA_NEW(&fit->arena, Member, KIND_COUNT);
-        if (!arena_ok(&fit->arena, error))
-            return false;
-        for (KindId id = 0; id < KIND_COUNT; id++) {
-            if (ensemble->shares[id] == 0)
-                continue;
-            Member *member = &fold->members[fold->member_count++];
-            *member = ensemble->teams[id].members[index];
-            member->share = (float)ensemble->shares[id];
-            if (ensemble->teams[id].kind.whitened &&
-                !unwhiten_weights(&ensemble->whitening, &member->net, member->weights, error))
-                return false;
-        }
+    Fold *fold = &fit->folds[index];
+    const Rows judges = ensemble->judges[index];
+    double shares[KIND_COUNT];
+    memcpy(shares, ensemble->shares, sizeof shares);
+    if (fit->rows.count <= MOST_ROWS_TO_REWEIGH)
+        stack_weigh_without(&ensemble->stack,
+                            (Span){(size_t)(judges.items - ensemble->judges->items), judges.count},
+                            shares);
+    fold->members = ARENA_NEW(&fit->arena, Member, KIND_COUNT);
+    bool ok = arena_ok(&fit->arena, error);
+    for (KindId id = 0; ok && id < KIND_COUNT; id++) {
+        const Team *team = &ensemble->teams[id];
+        if (!team->members)
+            continue;
+        Member *member = &team->members[index];
+        ok = !team->kind.whitened ||
+             unwhiten_weights(&ensemble->whitening, &member->net, member->weights, error);
+        member->share = (float)shares[id];
+        fold->members[fold->member_count++] = *member;
     }
-    return true;
+    return ok;
 }
 
 bool fit_ensemble(Fit *fit, netling_error *error) {
     Ensemble ensemble = {.fit = fit, .recipe = choose_recipe(fit)};
     if (!split_folds(fit, ensemble.recipe.folds, error) || !prepare_records(&ensemble, error) ||
-        !survey(&ensemble, error) || !deepen(&ensemble, error) || !hand_to_folds(&ensemble, error))
+        !survey(&ensemble, error) || !deepen(&ensemble, error))
         return false;
+    for (size_t fold = 0; fold < fit->fold_count; fold++) {
+        if (!hand_to_fold(&ensemble, fold, error))
+            return false;
+    }
     const Stop stop = fit->watch->cancelled    ? STOP_INTERRUPTED
                       : ensemble.round.hurried ? STOP_TIME
                                                : STOP_EPOCHS;
@@ -186,5 +191,5 @@ bool fit_ensemble(Fit *fit, netling_error *error) {
     fit->model->report =
         json_pack("{ss ss sI ss}", "method", "ensemble", "solver", exact ? "lm" : "adam", "epochs",
                   (json_int_t)ensemble.round.epoch, "stopped", STOP_NAMES[stop]);
-    return seat_members(fit, ensemble.recipe.most_effort, error);
+    return seat_members(fit, ensemble.teams, ensemble.shares, ensemble.recipe.most_effort, error);
 }

@@ -1,21 +1,20 @@
 /* Choosing the features that stand for each input column. */
 #include "base/order.h"
 #include "fit/fit.h"
-#include "fit/knob.h"
 
 #include <math.h>
 
 enum {
     MOST_KNOTS = 257,
-    LEAST_KNOTS = 33,
-QUANTILE_ROWS = 8192,
+
+    QUANTILE_ROWS = 8192,
     MOST_UNITS = 32,        /* categories with a unit each, before a lookup table takes over */
     MOST_PLAIN_UNITS = 256, /* likewise in a plain net, which lumps the rest together */
     MOST_ENTRIES = 4096,
     MOST_OTHER_FEATURES = 9, /* of a date: three waves in two phases, a trend, its rank, missing */
 };
-#define SOFT_LIMIT KNOB("SOFT", 4) /* deviations; outliers beyond it have little pull */
-static const double NORMAL_IQR = 1.349;
+static const float SOFT_LIMIT = 4; /* deviations; outliers beyond it have little pull */
+static const double NORMAL_IQR = 1.349, MOST_SPREADS_IN_RANGE = 10;
 static const double STRANGE_MARGIN = 0.5; /* deviations past the range */
 static const double DAY = 86400, WEEK = 7 * 86400, YEAR = 365.2425 * 86400;
 
@@ -63,9 +62,9 @@ static size_t place_knots(const Kernels *kernels, const Scaling *scaling, const 
                           size_t count, float *knots) {
     double quantiles[MOST_KNOTS + MOST_LANES] = {0};
     float scaled[MOST_KNOTS + MOST_LANES];
-size_t gaps = LEAST_KNOTS - 1;
-while (gaps < MOST_KNOTS - 1 && 2 * gaps * KNOB("RPK", 12) <= count) gaps *= 2;
-    for (size_t knot = 0; knot <= gaps; knot++) quantiles[knot] = sorted[knot * (count - 1) / gaps];
+    const size_t gaps = size_clamp(count / 2, 1, MOST_KNOTS - 1);
+    for (size_t knot = 0; knot <= gaps; knot++)
+        quantiles[knot] = sorted[knot * (count - 1) / gaps];
     kernels->standardize(quantiles, round_up(MOST_KNOTS, MOST_LANES), scaling, scaled);
     size_t distinct = 0;
     for (size_t knot = 0; knot <= gaps; knot++) {
@@ -75,18 +74,21 @@ while (gaps < MOST_KNOTS - 1 && 2 * gaps * KNOB("RPK", 12) <= count) gaps *= 2;
     return distinct;
 }
 
+static double quantile_span(const double *sorted, size_t count, double tail) {
+    return quantile_of_sorted(sorted, count, 1 - tail) - quantile_of_sorted(sorted, count, tail);
+}
+
 static void plan_number(const Planning *planning, ColumnPlan *plan, const Summary *summary,
                         const double *sorted, size_t count) {
     double median = quantile_of_sorted(sorted, count, 0.5);
     Scaling scaling = {.centre = summary->mean};
     double spread = summary->deviation;
     if (!planning->plain) {
-        double middle =
-            quantile_of_sorted(sorted, count, 0.75) - quantile_of_sorted(sorted, count, 0.25);
-        /* Where most values are the same, the quartiles say little about the rest. */
-        spread = middle > 0 ? fmax(middle / NORMAL_IQR, spread * KNOB("SDF", 0.01)) : spread;
-        spread = fmax(spread, KNOB("RF", 0.1) * (quantile_of_sorted(sorted, count, 0.999) - quantile_of_sorted(sorted, count, 0.001)));
-scaling = (Scaling){.centre = median, .limit = SOFT_LIMIT};
+        double middle = quantile_span(sorted, count, 0.25);
+        /* Where most values are nearly the same, the quartiles say little about the rest. */
+        spread = fmax(middle > 0 ? middle / NORMAL_IQR : spread,
+                      quantile_span(sorted, count, 0.001) / MOST_SPREADS_IN_RANGE);
+        scaling = (Scaling){.centre = median, .limit = SOFT_LIMIT};
     }
     scaling.scale = isnormal(spread) ? 1 / spread : 0;
     if (option_is(planning->fit->options, OPTION_SCALE, "none"))

@@ -10,7 +10,7 @@
 typedef struct {
     Rows training;   /* in the table's order */
     Rows held;       /* in random order, so that any first part is a fair sample */
-    Member *members; /* of an ensemble: one of each kind, trained without the held rows */
+    Member *members; /* of an ensemble: one of every kind, trained without the held rows */
     size_t member_count;
 } Fold;
 

@@ -99,7 +99,7 @@ static void swap_in_tile(void *context, size_t task, size_t worker) {
 bool find_importance(const Fit *fit, const Model *views, double *importance, netling_error *error) {
     const size_t columns = views->encoding.column_count;
     const size_t workers = pool_size(fit->pool);
-    double effort = (double)(columns * views->member_count * net_effort(&views->members->net));
+    double effort = (double)(columns * model_effort(views));
     Arena arena = {0};
     Job job = {.fit = fit,
                .views = views,

@@ -1,110 +1,181 @@
 /* The default fit's settings, which follow from the effort and the table's shape alone. */
 #include "fit/recipe.h"
-#include "fit/knob.h"
 
 #include <math.h>
 
-enum { EPOCHS = 10, LARGE_TABLE = 30000, FINEST_KNOTS = 257, USUAL_KNOTS = 33 };
+enum {
+    EPOCHS = 10,
+    USUAL_KNOTS = 33,
+    ROWS_PER_FINE_KNOT = 12,
+    LARGE_TABLE = 30000,
+    MANY_OUTPUTS = 5,
+    EFFORT_PER_INPUT = 300, /* what each input adds to the allowance for a prediction */
+};
 
-/* `survey` and `deepening` are in units of 1440 n^0.55 rows seen by each member. */
 typedef struct {
     const char *name;
     size_t folds, widening;
-    double survey, deepening;
+    double survey, deepening; /* in usual runs: see rows_to_see */
     size_t most_effort;
-    bool all_kinds;
+    bool thorough;
 } Effort;
 
-static Effort chosen_effort(const netling_options *options) {
-    const Effort EFFORTS[] = {
-        {"quick", 4, 1, KNOB("QS", 0.5), 0, 45000, false},
-        {"standard", KNOB("FOLDS", 6), 1, KNOB("SUR", 0.5), KNOB("DEEP", 2.5), KNOB("CAP", 45000), true},
-        {"best", KNOB("BF", 10), 2, KNOB("BS", 1), KNOB("BD", 5), 500000, true},
-    };
-    const Effort *effort = EFFORTS;
-    while (!option_is(options, OPTION_EFFORT, effort->name))
-        effort++;
-    return *effort;
+static const Effort EFFORTS[] = {
+    {"quick", 4, 1, 0.6, 0, 33000, false},
+    {"standard", 6, 1, 0.5, 2.5, 33000, true},
+    {"best", 10, 2, 1.2, 5, 500000, true},
+};
+
+/* What sets the kinds that Adam trains apart. */
+typedef struct {
+    KindId id;
+    Activation activation;
+    bool whitened, narrow;
+    float blur;
+    double curve_rate, thinning, decay;
+} Style;
+
+static const Style STYLES[] = {
+    {KIND_SMOOTH, ACTIVATION_SILU, .whitened = true, .decay = 0.02},
+    {KIND_BLURRED, ACTIVATION_RELU, .blur = 0.4F, .decay = 0.03},
+    {KIND_SCOUT, ACTIVATION_SILU, .narrow = true, .thinning = 0.7, .decay = 0.01},
+    {KIND_CURVED, ACTIVATION_SILU, .whitened = true, .curve_rate = 2.5, .decay = 0.003},
+    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 2.5, .thinning = 0.7,
+     .decay = 0.01},
+    {KIND_ROUGH, ACTIVATION_RELU, .curve_rate = 8, .decay = 0.003},
+};
+
+typedef struct {
+    size_t rows, inputs, outputs;
+    bool classes;
+    size_t curves;
+    size_t knots;      /* of all the curves, at the usual fineness */
+    size_t fine_knots; /* the most that one column, and the number of rows, allow */
+} Shape;
+
+static Shape shape_of(const Fit *fit) {
+    const Encoding *encoding = &fit->model->encoding;
+    Shape shape = {.rows = fit->rows.count,
+                   .inputs = encoding->dense_count,
+                   .outputs = model_output_units(fit->model),
+                   .classes = fit->model->class_count > 0};
+    for (size_t index = 0; index < encoding->feature_count; index++) {
+        const Feature *feature = &encoding->features[index];
+        if (feature->kind != FEATURE_RANK)
+            continue;
+        shape.curves++;
+        shape.knots += size_min(feature->table_size, USUAL_KNOTS);
+        shape.fine_knots = size_max(shape.fine_knots, feature->table_size);
+    }
+    shape.fine_knots = size_min(shape.fine_knots, shape.rows / ROWS_PER_FINE_KNOT);
+    return shape;
 }
 
-static Plan adam_plan(size_t rows, double work, size_t batch_factor, double curve_rate,
-                      double thinning, double decay) {
-    size_t batch = batch_factor * (rows < 1500 ? 32 : rows < 6000 ? 64 : rows < 30000 ? 128 : 256);
-    batch = size_min(batch, rows / 2);
-    double seen = work;
-return (Plan){.solver = &SOLVER_ADAM,
-                  .decay = decay,
-                  .batch = batch,
-                  .epoch_batches = divide_up((size_t)seen, batch * EPOCHS),
-                  .rate = KNOB("R", 0.07),
-                  .momentum = 0.9,
-                  .curve_rate = curve_rate,
-                  .thinning = thinning,
-                  .scheduled = true,
-                  .averaged = true,
-                  .epochs = EPOCHS,
-                  .validate_every = 1,
-                  .goal = -1};
+/* One member's usual run. More rows need more steps but fewer passes, and so does more to learn. */
+static double rows_to_see(Shape shape, const Effort *effort) {
+    const double rows = (double)shape.rows;
+    const double to_learn = sqrt((double)(shape.inputs + shape.knots) / 100);
+    return fmin(1440 * pow(rows, 0.55), 300 * rows) *
+           fmin(fmax(to_learn, 0.7), effort->thorough ? 2 : 1);
 }
 
-/* One tanh layer for Levenberg-Marquardt, if the table can determine one that is wide enough. */
-static Kind exact_kind(const Fit *fit, const Effort *effort) {
-    enum { MOST_WEIGHTS = 400, ROWS_PER_WEIGHT = 5, UNITS_PER_INPUT = 8, LEAST_UNITS = 4 };
-    const size_t inputs = fit->model->encoding.dense_count;
-    const size_t outputs = fit->model->target_count;
-    const size_t weights = size_min(fit->rows.count * outputs / ROWS_PER_WEIGHT, MOST_WEIGHTS);
-    const size_t units = size_min(weights / (inputs + outputs + 1), UNITS_PER_INPUT * (inputs + 1));
-    if (fit->model->class_count || units < LEAST_UNITS)
-        return (Kind){0};
-    /* The more rows an epoch takes, the fewer are needed, and paid for. */
-    double epochs = KNOB("LME", 1000) * effort->survey / pow((double)fit->rows.count, 0.3);
-    return (Kind){.hidden = {units},
-                  .activation = ACTIVATION_TANH,
-                  .whitened = true,
-                  .plan = {.solver = &SOLVER_LM,
-                           .epochs = (size_t)epochs + 1, .patience = KNOB("LMP", 8),
+static bool is_wanted(KindId id, Shape shape, const Effort *effort) {
+    if (id == KIND_SCOUT)
+        return shape.curves > MOST_CURVES;
+    if (id == KIND_BLURRED)
+        return effort->thorough && shape.classes;
+    if (id == KIND_ROUGH)
+        return effort->thorough && shape.fine_knots > 3 * USUAL_KNOTS / 2;
+    return effort->thorough || id != KIND_SPARSE;
+}
+
+static size_t first_width(const Style *style, Shape shape, const Effort *effort) {
+    if (style->narrow)
+        return 32;
+    if (shape.outputs >= MANY_OUTPUTS)
+        return 64 * effort->widening;
+    return shape.outputs > 1 || shape.rows >= LARGE_TABLE || style->blur > 0
+               ? 64
+               : 32 * effort->widening;
+}
+
+static Kind adam_kind(const Style *style, Shape shape, const Effort *effort) {
+    const size_t rows = shape.rows;
+    const bool rough = style->id == KIND_ROUGH;
+    const size_t usual_batch = rows < 1500 ? 32 : rows < 6000 ? 64 : rows < LARGE_TABLE ? 128 : 256;
+    /* Each step moves every knot, so fine curves take fewer and larger ones. */
+    const size_t batch = size_min(rough ? 2 * usual_batch : usual_batch, rows / 2);
+    const size_t seen = (size_t)(effort->survey * rows_to_see(shape, effort));
+    return (Kind){.hidden = {first_width(style, shape, effort),
+                             shape.outputs >= MANY_OUTPUTS && !style->narrow ? 64 : 32},
+                  .activation = style->activation,
+                  .knots = rough                   ? shape.fine_knots
+                           : style->curve_rate > 0 ? USUAL_KNOTS
+                                                   : 0,
+                  .whitened = style->whitened,
+                  .blur = style->blur,
+                  .plan = {.solver = &SOLVER_ADAM,
+                           .decay = style->decay,
+                           .batch = batch,
+                           .epoch_batches = divide_up(seen, batch * EPOCHS),
+                           .rate = 0.08,
+                           .momentum = 0.9,
+                           .curve_rate = style->curve_rate,
+                           .thinning = style->thinning,
+                           .scheduled = true,
+                           .averaged = true,
+                           .epochs = EPOCHS,
                            .validate_every = 1,
                            .goal = -1}};
 }
 
-Recipe choose_recipe(const Fit *fit) {
-    const Effort effort = chosen_effort(fit->options);
-    const Encoding *encoding = &fit->model->encoding;
-    const size_t rows = fit->rows.count;
-    const size_t outputs = model_output_units(fit->model);
-    const size_t first = outputs > 1 || rows >= LARGE_TABLE ? 64 : 32 * effort.widening;
-    const size_t second = outputs > 4 ? 64 : 32;
-    const size_t wide = outputs > 4 ? first * effort.widening : first;
-    double size = encoding->dense_count;
-for (size_t index = 0; index < encoding->feature_count; index++) if (encoding->features[index].kind == FEATURE_RANK) size += size_min(encoding->features[index].table_size, 33);
-const double work = effort.survey * fmin(1440 * pow(rows, 0.55), 300 * rows) * fmin(fmax(sqrt(size / 100), 0.7), effort.all_kinds ? 2 : 1);
-size_t knots = 0;
-for (size_t index = 0; index < encoding->feature_count; index++) if (encoding->features[index].kind == FEATURE_RANK) knots = size_max(knots, encoding->features[index].table_size);
-    size_t curves = 0;
-    for (size_t index = 0; index < encoding->feature_count; index++)
-        curves += encoding->features[index].kind == FEATURE_RANK;
+/* A few hundred rows often support no more than a plane. */
+static Kind linear_kind(Shape shape) {
+    enum { MOST_ROWS = 300, MOST_WEIGHTS = 200 };
+    static const double RIDGE_ROWS = 0.3;
+    if (shape.rows > MOST_ROWS || shape.inputs * shape.outputs > MOST_WEIGHTS)
+        return (Kind){0};
+    return (Kind){.plan = {.solver = &SOLVER_LM,
+                           .decay = RIDGE_ROWS / (double)shape.rows,
+                           .epochs = EPOCHS,
+                           .validate_every = 1,
+                           .goal = -1}};
+}
 
-    const Activation silu = ACTIVATION_SILU, relu = ACTIVATION_RELU;
+/* One tanh layer for Levenberg-Marquardt, if the table can determine one that is wide enough. */
+static Kind exact_kind(Shape shape, const Effort *effort) {
+    enum { MOST_WEIGHTS = 400, ROWS_PER_WEIGHT = 5, UNITS_PER_INPUT = 8, LEAST_UNITS = 4 };
+    const size_t weights = size_min(shape.rows * shape.outputs / ROWS_PER_WEIGHT, MOST_WEIGHTS);
+    const size_t units = size_min(weights / (shape.inputs + shape.outputs + 1),
+                                  UNITS_PER_INPUT * (shape.inputs + 1));
+    if (shape.classes || units < LEAST_UNITS)
+        return (Kind){0};
+    /* Each epoch takes every row, so a large table can pay for fewer. */
+    const double epochs = 1000 * effort->survey / pow((double)shape.rows, 0.3);
+    return (Kind){.hidden = {units},
+                  .activation = ACTIVATION_TANH,
+                  .whitened = true,
+                  .plan = {.solver = &SOLVER_LM,
+                           .epochs = (size_t)epochs + 1,
+                           .validate_every = 1,
+                           .patience = 8,
+                           .goal = -1}};
+}
+
+Recipe choose_recipe(const Fit *fit) {
+    const Shape shape = shape_of(fit);
+    const Effort *effort = EFFORTS;
+    while (!option_is(fit->options, OPTION_EFFORT, effort->name))
+        effort++;
     Recipe recipe = {
-        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS, (double)effort.folds),
-        .deepening = effort.deepening / effort.survey,
-        .most_effort = (size_t)((double)effort.most_effort * sqrt((double)outputs)) +
-                       300 * encoding->dense_count,
-        .kinds = {
-            [KIND_SMOOTH] = {{wide, second}, silu, curves <= MOST_CURVES ? KNOB("SK", 0) : 0, true, 0, adam_plan(rows, work, 1, KNOB("SC", 1), KNOB("ST", 0), KNOB("SD", 0.02))},
-            [KIND_BLURRED] = {{size_max(wide, 64), second}, relu, 0, false, KNOB("J", 0.4), adam_plan(rows, work, 1, 0, 0, 0.03)},
-            [KIND_SCOUT] = {{32, 32}, silu, 0, false, 0, adam_plan(rows, work, 1, 0, 0.7, 0.01)},
-            [KIND_CURVED] = {{wide, second}, KNOB("CA", 4), USUAL_KNOTS, true, 0, adam_plan(rows, work, 1, KNOB("CR", 2), 0, KNOB("CD", 0.003))},
-            [KIND_SPARSE] = {{32, 32}, relu, USUAL_KNOTS, false, 0, adam_plan(rows, work, 1, KNOB("PR", 2), KNOB("PT", 0.7), 0.01)},
-            [KIND_ROUGH] = {{wide, second}, relu, FINEST_KNOTS, false, 0, adam_plan(rows, work, 2, KNOB("RR", 8), 0, 0.003)},
-            [KIND_EXACT] = exact_kind(fit, &effort),
-        }};
-    if (!fit->model->class_count)
-        recipe.kinds[KIND_BLURRED].plan.solver = NULL;
-    if (curves <= MOST_CURVES)
-        recipe.kinds[KIND_SCOUT].plan.solver = NULL;
-    if (knots <= USUAL_KNOTS) recipe.kinds[KIND_ROUGH].plan.solver = NULL;
- if (!effort.all_kinds)
-        recipe.kinds[KIND_BLURRED].plan.solver = recipe.kinds[KIND_SPARSE].plan.solver = recipe.kinds[KIND_ROUGH].plan.solver = NULL;
+        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS, (double)effort->folds),
+        .deepening = effort->deepening / effort->survey,
+        .most_effort = (size_t)((double)effort->most_effort * sqrt((double)shape.outputs)) +
+                       EFFORT_PER_INPUT * shape.inputs,
+        .kinds = {[KIND_LINEAR] = linear_kind(shape), [KIND_EXACT] = exact_kind(shape, effort)}};
+    for (const Style *style = STYLES; style < STYLES + COUNT_OF(STYLES); style++) {
+        if (is_wanted(style->id, shape, effort))
+            recipe.kinds[style->id] = adam_kind(style, shape, effort);
+    }
     return recipe;
 }

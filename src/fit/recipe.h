@@ -4,6 +4,7 @@
 #include "fit/fit.h"
 
 typedef enum {
+    KIND_LINEAR,
     KIND_SMOOTH,
     KIND_BLURRED,
     KIND_SCOUT, /* finds the columns that deserve curves, where there are too many for all */
@@ -27,8 +28,8 @@ typedef struct {
 
 typedef struct {
     size_t folds;
-    double deepening;    /* the work that the leading kinds share, in surveys of one kind */
-    size_t most_effort;  /* of one prediction, as net_effort counts it */
+    double deepening;       /* the work that the leading kinds share, in surveys of one kind */
+    size_t most_effort;     /* of one prediction, as net_effort counts it */
     Kind kinds[KIND_COUNT]; /* one with no solver is left out */
 } Recipe;
 

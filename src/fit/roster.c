@@ -2,47 +2,54 @@
  * their errors shrink with it, so prediction stays fast however many kinds were trained. */
 #include "fit/team.h"
 
+typedef struct {
+    double share;
+    size_t effort; /* of one member */
+    size_t seats;
+} Party;
+
 /* What one more member takes off the variance of a kind's part in the answer, for its cost. */
-static double worth_of_another(const Member *member, size_t kept) {
-    return (double)member->share * member->share / (double)(kept * (kept + 1)) /
-           (double)net_effort(&member->net);
+static double worth_of_another(const Party *party) {
+    return party->share * party->share /
+           (double)(party->seats * (party->seats + 1) * party->effort);
 }
 
-static size_t count_seats(const Fit *fit, size_t most_effort, size_t *seats) {
-    const Member *kinds = fit->folds->members;
-    const size_t count = fit->folds->member_count;
-    size_t effort = 0;
-    for (size_t kind = 0; kind < count; kind++) {
-        seats[kind] = 1;
-        effort += net_effort(&kinds[kind].net);
-    }
-    for (size_t total = count;; total++) {
-        size_t best = count;
-        for (size_t kind = 0; kind < count; kind++) {
-            if (seats[kind] < fit->fold_count &&
-                effort + net_effort(&kinds[kind].net) <= most_effort &&
-                (best == count || worth_of_another(&kinds[kind], seats[kind]) >
-                                      worth_of_another(&kinds[best], seats[best])))
-                best = kind;
+/* Each kind with a share has one seat already. Returns how many were added. */
+static size_t add_seats(Party *parties, size_t most_seats, size_t spare_effort) {
+    for (size_t added = 0;; added++) {
+        Party *best = NULL;
+        for (Party *party = parties; party < parties + KIND_COUNT; party++) {
+            if (party->seats && party->seats < most_seats && party->effort <= spare_effort &&
+                (!best || worth_of_another(party) > worth_of_another(best)))
+                best = party;
         }
-        if (best == count)
-            return total;
-        seats[best]++;
-        effort += net_effort(&kinds[best].net);
+        if (!best)
+            return added;
+        best->seats++;
+        spare_effort -= best->effort;
     }
 }
 
-bool seat_members(const Fit *fit, size_t most_effort, netling_error *error) {
+bool seat_members(const Fit *fit, const Team teams[KIND_COUNT], const double shares[KIND_COUNT],
+                  size_t most_effort, netling_error *error) {
     Model *model = fit->model;
-    size_t seats[KIND_COUNT];
-    model->members = ARENA_NEW(&model->arena, Member, count_seats(fit, most_effort, seats));
-    for (size_t kind = 0; model->members && kind < fit->folds->member_count; kind++) {
-        for (size_t seat = 0; seat < seats[kind]; seat++) {
+    Party parties[KIND_COUNT] = {0};
+    size_t seats = 0;
+    for (KindId id = 0; id < KIND_COUNT; id++) {
+        if (shares[id] > 0)
+            parties[id] = (Party){shares[id], net_effort(&teams[id].members->net), 1};
+        seats += parties[id].seats;
+        most_effort -= size_min(parties[id].effort, most_effort);
+    }
+    seats += add_seats(parties, fit->fold_count, most_effort);
+    model->members = ARENA_NEW(&model->arena, Member, seats);
+    for (KindId id = 0; model->members && id < KIND_COUNT; id++) {
+        for (size_t seat = 0; seat < parties[id].seats; seat++) {
             /* The folds take turns, so that no rows count for much less than others. */
-            Member member = fit->folds[model->member_count % fit->fold_count].members[kind];
+            Member member = teams[id].members[model->member_count % fit->fold_count];
             member.weights =
                 arena_copy(&model->arena, member.weights, member.net.weight_count, sizeof(float));
-            member.share /= (float)seats[kind];
+            member.share = (float)(shares[id] / (double)parties[id].seats);
             model->members[model->member_count++] = member;
         }
     }

@@ -1,13 +1,12 @@
 /* Training several teams at the same time, epoch by epoch, with each member on one thread. */
 #include "fit/team.h"
-#include "fit/knob.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A later epoch is kept unless its score is this much worse than the best. Members that have begun
  * to overfit do so in different ways, which their mean then cancels. */
-#define TOLERANCE KNOB("LATE", 1.1)
+static const double TOLERANCE = 1.06;
 /* A cautious guess at what one thread trains in a second, in rows times net_effort. */
 static const double EFFORT_PER_SECOND = 1e10;
 
@@ -16,7 +15,8 @@ typedef struct {
     size_t folds;
 } Job;
 
-/* The clock alone cannot pace members that wait for a thread, so the plans are cut to size first. */
+/* The clock alone cannot pace members that wait for a thread, so the plans are cut to size first.
+ */
 static void fit_into_time(Round *round, const Fit *fit, double seconds) {
     double effort = 0;
     for (size_t index = 0; index < round->count; index++) {
@@ -63,6 +63,19 @@ static void advance_member(void *context, size_t index, size_t worker) {
         trainer_advance(&team->trainers[index % job->folds]);
 }
 
+static void keep_if_good(Team *team, size_t fold, size_t folds) {
+    const Trainer *trainer = &team->trainers[fold];
+    Errors others = {0};
+    for (size_t other = 0; other < folds; other++) {
+        if (other != fold)
+            errors_add(&others, team->trainers[other].control_errors);
+    }
+    const double score = errors_score(trainer, others);
+    if (score <= TOLERANCE * team->best_scores[fold])
+        memcpy(team->members[fold].weights, trainer->judged, trainer->weight_count * sizeof(float));
+    team->best_scores[fold] = fmin(score, team->best_scores[fold]);
+}
+
 static void judge_epoch(Team *team, size_t folds) {
     bool diverged = false;
     team->errors = team->control_errors = (Errors){0};
@@ -75,12 +88,9 @@ static void judge_epoch(Team *team, size_t folds) {
     }
     team->stopped |= diverged;
     team->score = diverged ? INFINITY : errors_score(team->trainers, team->control_errors);
-    if (!(team->score < team->best_score * TOLERANCE))
-        return;
     team->best_score = fmin(team->score, team->best_score);
-    for (size_t fold = 0; fold < folds; fold++)
-        memcpy(team->members[fold].weights, team->trainers[fold].judged,
-               team->trainers[fold].weight_count * sizeof(float));
+    for (size_t fold = 0; isfinite(team->score) && fold < folds; fold++)
+        keep_if_good(team, fold, folds);
 }
 
 /* Returns false once every team has stopped. */
@@ -99,11 +109,12 @@ static bool run_epoch(Round *round, const Fit *fit) {
         round->hurried |= team->trainers->stop == STOP_TIME;
     }
     watch_update(fit->watch,
-                 (netling_progress){
-                     .fraction = round->done_before + done * (round->done_after - round->done_before),
-                     .epoch = ++round->epoch,
-                     .train_error = errors_shown(leader->trainers, leader->errors),
-                     .control_error = errors_shown(leader->trainers, leader->control_errors)});
+                 (netling_progress){.fraction = round->done_before +
+                                                done * (round->done_after - round->done_before),
+                                    .epoch = ++round->epoch,
+                                    .train_error = errors_shown(leader->trainers, leader->errors),
+                                    .control_error =
+                                        errors_shown(leader->trainers, leader->control_errors)});
     bool running = false;
     for (size_t index = 0; index < round->count; index++)
         running |= !round->teams[index]->stopped;
@@ -115,17 +126,17 @@ static void write_outputs(void *context, size_t index, size_t worker) {
     const Job *job = context;
     const Team *team = job->round->teams[index / job->folds];
     const size_t fold = index % job->folds;
-    objective_outputs(&team->trainers[fold].objective, team->members[fold].weights,
-                      team->judges[fold],
-                      team->outputs + (team->judges[fold].items - team->judges->items),
-                      team->output_stride);
+    objective_outputs(
+        &team->trainers[fold].objective, team->members[fold].weights, team->judges[fold],
+        team->outputs + (team->judges[fold].items - team->judges->items), team->output_stride);
 }
 
 bool teams_train(Round *round, const Fit *fit, netling_error *error) {
     const double seconds = fit_seconds_left(fit);
     if (seconds > 0)
         fit_into_time(round, fit,
-                      seconds * (round->done_after - round->done_before) / (1 - round->done_before));
+                      seconds * (round->done_after - round->done_before) /
+                          (1 - round->done_before));
     Arena arena = {0};
     bool ok = true;
     for (size_t index = 0; ok && index < round->count; index++)

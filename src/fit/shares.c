@@ -1,18 +1,16 @@
 /* Weighing kinds of member by their held-out outputs: stacking (Wolpert 1992; Breiman 1996). */
 #include "fit/shares.h"
-#include "fit/knob.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_SWEEPS = 30 };
 static const double FINEST_STEP = 0.01;
-#define LEAST_SHARE KNOB("LS_", 0.04) /* of the sum; a smaller one is not worth a member */
+static const double LEAST_SHARE = 0.04; /* of the sum; a smaller one is not worth a member */
 /* The upper limit keeps logits from growing without end when every row is classed rightly. */
-static const double LEAST_SUM = 1e-3;
-#define MOST_SUM KNOB("MT", 1.5)
+static const double LEAST_SUM = 1e-3, MOST_SUM = 1.5;
 /* With this many rows, the search is trusted as much as each kind's own error. */
-#define DOUBTFUL_ROWS KNOB("DOUBT", 500)
+static const double DOUBTFUL_ROWS = 500;
 /* A kind whose own loss is worse than the best by this share counts 1/e as much. */
 static const double LOSS_SCALE = 0.1;
 
@@ -25,6 +23,7 @@ bool stack_make(Stack *stack, const Kernels *kernels, const Samples *samples, Ro
     *stack = (Stack){.kernels = kernels,
                      .rows = rows.count,
                      .size = outputs * stride,
+                     .spare_weights = ARENA_NEW(arena, float, stride),
                      .blended = ARENA_NEW(arena, float, outputs *stride)};
     if (!arena_ok(arena, error))
         return false;
@@ -54,7 +53,8 @@ static double blend_loss(const Stack *stack, const double *shares) {
     }
     Errors errors = {0};
     stack->kernels->compare(&stack->comparison, &errors);
-    double loss = (stack->comparison.loss == LOSS_SQUARED ? errors.loss : errors.squares) / errors.weight;
+    double loss =
+        (stack->comparison.loss == LOSS_SQUARED ? errors.loss : errors.squares) / errors.weight;
     return isnan(loss) ? INFINITY : loss;
 }
 
@@ -127,7 +127,7 @@ static void search(const Stack *stack, Blend *blend) {
     }
 }
 
-double stack_weigh(const Stack *stack, double shares[KIND_COUNT]) {
+void stack_weigh(const Stack *stack, double shares[KIND_COUNT]) {
     Blend found;
     share_by_merit(stack, shares);
     memcpy(found.shares, shares, sizeof found.shares);
@@ -140,5 +140,12 @@ double stack_weigh(const Stack *stack, double shares[KIND_COUNT]) {
         shares[kind] = share >= LEAST_SHARE ? share : 0;
     }
     scale_to(shares, sum);
-    return blend_loss(stack, shares);
+}
+
+void stack_weigh_without(const Stack *stack, Span rows, double shares[KIND_COUNT]) {
+    Stack rest = *stack;
+    rest.comparison.weights = memcpy(stack->spare_weights, stack->comparison.weights,
+                                     stack->comparison.stride * sizeof(float));
+    memset(stack->spare_weights + rows.first, 0, rows.count * sizeof(float));
+    stack_weigh(&rest, shares);
 }

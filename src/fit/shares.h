@@ -10,6 +10,7 @@ typedef struct {
     size_t rows, size;          /* `size` is that of one kind's outputs */
     float *outputs[KIND_COUNT]; /* NULL for a kind that takes no part */
     float *blended;
+    float *spare_weights;
 } Stack;
 
 bool stack_make(Stack *stack, const Kernels *kernels, const Samples *samples, Rows rows,
@@ -18,4 +19,6 @@ bool stack_make(Stack *stack, const Kernels *kernels, const Samples *samples, Ro
 float *stack_open(Stack *stack, KindId kind, Arena *arena);
 /* Sets each kind's share: none negative, and at least one above zero. They need not add up to 1:
  * their sum shrinks noisy numbers, and calibrates class probabilities. */
-double stack_weigh(const Stack *stack, double shares[KIND_COUNT]);
+void stack_weigh(const Stack *stack, double shares[KIND_COUNT]);
+/* The same as if some rows were not there, so that they can judge the result fairly. */
+void stack_weigh_without(const Stack *stack, Span rows, double shares[KIND_COUNT]);

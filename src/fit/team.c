@@ -1,6 +1,5 @@
 /* Shaping a team's members, and giving them their starting weights. */
 #include "fit/team.h"
-#include "fit/knob.h"
 
 #include <math.h>
 
@@ -22,7 +21,8 @@ static void choose_curves(const Encoding *encoding, const Member *scout, float *
                           bool *chosen) {
     for (size_t index = 0; index < encoding->feature_count; index++) {
         const Feature *feature = &encoding->features[index];
-        uses[index] = scout && feature->kind == FEATURE_RANK ? input_use(scout, feature[-1].line) : -1;
+        uses[index] =
+            scout && feature->kind == FEATURE_RANK ? input_use(scout, feature[-1].line) : -1;
         chosen[index] = !scout;
     }
     for (size_t count = 0; scout && count < MOST_CURVES; count++) {
@@ -57,10 +57,12 @@ static bool shape_net(Net *net, const Kind *kind, const bool *curved, Model *mod
     if (!net_chain(net, sizes, count, kind->activation, ACTIVATION_LINEAR, &model->arena, error))
         return false;
     net->lookup_layer = 1;
-    net->lookups = ARENA_NEW(&model->arena, Lookup, encoding->feature_count - encoding->dense_count);
+    net->lookups =
+        ARENA_NEW(&model->arena, Lookup, encoding->feature_count - encoding->dense_count);
     if (!arena_ok(&model->arena, error))
         return false;
-    for (size_t index = 0; kind->plan.solver->in_batches && index < encoding->feature_count; index++) {
+    for (size_t index = 0; kind->plan.solver->in_batches && index < encoding->feature_count;
+         index++) {
         Lookup lookup = lookup_for(&encoding->features[index], curved[index] ? kind->knots : 0);
         if (lookup.entries >= 2)
             net->lookups[net->lookup_count++] = lookup;
@@ -91,6 +93,7 @@ bool team_make(Team *team, Fit *fit, KindId id, const Team *scout, netling_error
     team->random = random_stream(fit->seed, STREAM_MEMBERS + id);
     team->best_score = INFINITY;
     team->members = ARENA_NEW(&fit->arena, Member, fit->fold_count);
+    team->best_scores = ARENA_NEW(&fit->arena, double, fit->fold_count);
     team->noise = team->kind.blur > 0 ? draw_noise(team, encoding->dense_count, &fit->arena) : NULL;
     float *uses = ARENA_NEW(&fit->arena, float, encoding->feature_count);
     bool *curved = ARENA_NEW(&fit->arena, bool, encoding->feature_count);
@@ -98,6 +101,7 @@ bool team_make(Team *team, Fit *fit, KindId id, const Team *scout, netling_error
         return false;
     for (size_t fold = 0; fold < fit->fold_count; fold++) {
         Member *member = &team->members[fold];
+        team->best_scores[fold] = INFINITY;
         choose_curves(encoding, scout ? &scout->members[fold] : NULL, uses, curved);
         if (!shape_net(&member->net, &team->kind, curved, fit->model, error))
             return false;

@@ -1,6 +1,6 @@
-/* One kind of network, trained once for each fold. Its members go in step, and all keep the same
- * epoch, chosen by their held-out error together. That is steadier than each choosing its own, and
- * flatters the reported error far less. */
+/* One kind of network, trained once for each fold. Its members go in step, and each keeps the epoch
+ * at which the others did best on their held-out rows. That is steadier than choosing by its own,
+ * and does not flatter the reported error. */
 #pragma once
 
 #include "fit/recipe.h"
@@ -16,6 +16,7 @@ typedef struct {
     Member *members; /* one for each fold, with the weights to keep */
     const float *noise;
     Random random;
+    double *best_scores;      /* for each member, on the judges of the other folds */
     double score, best_score; /* on the judges: lately, and at best */
     Errors errors, control_errors;
     Trainer *trainers; /* only within teams_train */
@@ -38,5 +39,6 @@ typedef struct {
 /* round.c: follows each team's plan, starting from its members' weights. */
 bool teams_train(Round *round, const Fit *fit, netling_error *error);
 
-/* roster.c: gives the model as many of the folds' members as one prediction can afford. */
-bool seat_members(const Fit *fit, size_t most_effort, netling_error *error);
+/* roster.c: gives the model as many of the teams' members as one prediction can afford. */
+bool seat_members(const Fit *fit, const Team teams[KIND_COUNT], const double shares[KIND_COUNT],
+                  size_t most_effort, netling_error *error);

@@ -1,12 +1,11 @@
 /* ZCA whitening: of all ways to decorrelate, the one that leaves each feature most like itself. */
 #include "fit/whiten.h"
-#include "fit/knob.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Added to each eigenvalue, so that directions with little but noise are not blown up. */
-#define EIGENVALUE_FLOOR (float)KNOB("EIG", 0.03)
+static const float EIGENVALUE_FLOOR = 0.03F;
 enum { SAMPLE_ROWS = 4096, TASK_ROWS = 1024 };
 
 static float *new_square(size_t size, Arena *arena) {

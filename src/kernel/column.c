@@ -57,6 +57,8 @@ void KERNEL(locate)(const float *values, size_t stride, const float *knots, size
     }
     for (size_t row = 0; row < stride; row += LANES) {
         Vector start = load(starts + row);
-        store(out + row, load(out + row) + clamp((load(values + row) - start) / (load(ends + row) - start), 0, 1));
+        store(out + row,
+              load(out + row) +
+                  clamp((load(values + row) - start) / (load(ends + row) - start), 0, 1));
     }
 }

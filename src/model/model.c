@@ -38,6 +38,13 @@ void netling_model_free(netling_model *model) {
     free(model);
 }
 
+size_t model_effort(const Model *model) {
+    size_t effort = 1;
+    for (size_t index = 0; index < model->member_count; index++)
+        effort += model->members[index].share != 0 ? net_effort(&model->members[index].net) : 0;
+    return effort;
+}
+
 size_t model_width(const Model *model, bool bare) {
     if (model->of_presences)
         return 1 + !bare;

@@ -74,6 +74,9 @@ static inline bool model_names_classes(const Model *model) {
     return model->class_count && !model->of_presences;
 }
 
+/* Roughly what one row's prediction costs, in multiplications; never 0. */
+size_t model_effort(const Model *model);
+
 /* Columns in a prediction. */
 size_t model_width(const Model *model, bool bare);
 

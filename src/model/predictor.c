@@ -49,10 +49,12 @@ void predictor_blend(Predictor *predictor) {
     memset(predictor->outputs, 0, size * sizeof(float));
     pass->inputs = predictor->features;
     for (const Member *member = model->members; member < model->members + model->member_count;
-         member++)
-        model->kernels->blend(predictor->outputs, 1,
-                              pass_forward(pass, &member->net, member->weights), member->share,
-                              size);
+         member++) {
+        if (member->share != 0)
+            model->kernels->blend(predictor->outputs, 1,
+                                  pass_forward(pass, &member->net, member->weights), member->share,
+                                  size);
+    }
 }
 
 static const float *find_spreads(Predictor *predictor) {
@@ -195,7 +197,7 @@ static void run_task(void *context, size_t index, size_t worker) {
 void predictors_run(Predictor *predictors, Cases cases, double *predictions, Pool *pool,
                     Watch *watch) {
     const Model *model = predictors->model;
-    size_t products = model->member_count * net_effort(&model->members->net);
+    size_t products = model_effort(model);
     size_t tasks = divide_up(cases.count, round_up(1 + TASK_PRODUCTS / products, TILE_ROWS));
     Job job = {.predictors = predictors, .cases = cases, .tasks = tasks, .watch = watch};
     job.predictions = predictions;

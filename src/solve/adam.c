@@ -11,9 +11,10 @@ static void move(const Batches *batches, const Block *block, Moving moving, size
         step.keep = 1 - step.rate * (float)plan->decay;
     step.rate *= batches->correction / (plan->scheduled ? sqrtf(block->fan_in) : 1);
     if (block->curve_entries) {
-        /* Its steps move like a random walk, so then a curve's pace does not depend on its knots. */
-step.rate *= (float)plan->curve_rate / sqrtf((float)block->curve_entries);
-kernels->adam_curve(moving, block->curve_entries, count / block->curve_entries, &step);
+        /* Its steps move like a random walk, so then a curve's pace does not depend on its knots.
+         */
+        step.rate *= (float)plan->curve_rate / sqrtf((float)block->curve_entries);
+        kernels->adam_curve(moving, block->curve_entries, count / block->curve_entries, &step);
     } else {
         kernels->adam(moving, count, &step);
     }

@@ -8,7 +8,12 @@
 static const double WARM_UP = 0.05;      /* of a schedule */
 static const double ADAM_MEMORY = 0.999; /* as published */
 static const double SCHEDULED_MEMORY = 0.98;
-enum { MOST_WARM_UP_STEPS = 2000, PRODUCTS_BETWEEN_POLLS = 1 << 24, AVERAGES_PER_EPOCH = 8, THIN_EVERY = 8 };
+enum {
+    MOST_WARM_UP_STEPS = 2000,
+    PRODUCTS_BETWEEN_POLLS = 1 << 24,
+    AVERAGES_PER_EPOCH = 8,
+    THIN_EVERY = 8
+};
 
 /* The biases of neighbouring layers share a block. Returns the next block to fill. */
 static Block *list_biases(Block *block, const Net *net) {
@@ -51,14 +56,15 @@ Batches *batches_start(Trainer *trainer, netling_error *error) {
     Block *blocks = ARENA_NEW(&trainer->arena, Block,
                               net->order_count + net->connection_count + net->lookup_count);
     float *group_sizes = ARENA_NEW(&trainer->arena, float, net->input_count + net->lookup_count);
- uint32_t *order = ARENA_NEW(&trainer->arena, uint32_t, trainer->rows.count);
+    uint32_t *order = ARENA_NEW(&trainer->arena, uint32_t, trainer->rows.count);
     if (!arena_ok(&trainer->arena, error))
         return NULL;
     /* Where an epoch need not show each row once, the short last batch of a pass is skipped. */
     size_t pass_batches = plan->epoch_batches ? trainer->rows.count / plan->batch
                                               : divide_up(trainer->rows.count, plan->batch);
     *batches = (Batches){.trainer = trainer,
-                         .blocks = blocks, .group_sizes = group_sizes,
+                         .blocks = blocks,
+                         .group_sizes = group_sizes,
                          .order = {order, trainer->rows.count},
                          .pass_batches = pass_batches,
                          .epoch_batches = plan->epoch_batches ? plan->epoch_batches : pass_batches};
@@ -180,8 +186,11 @@ Stop batches_epoch(Trainer *trainer) {
         batches->shards = objective_shards(objective, rows.count);
         pool_run(objective->pool, batches->shards, move_part, batches);
         if (plan->thinning > 0 && batches->step % THIN_EVERY == 0)
-thin_inputs(trainer, THIN_EVERY * batches->settings.rate / sqrtf((float)objective->net->input_count), batches->group_sizes);
-if (plan->averaged && (batches->epoch_batches - 1 - done) % average_every == 0)
+            thin_inputs(trainer,
+                        THIN_EVERY * batches->settings.rate /
+                            sqrtf((float)objective->net->input_count),
+                        batches->group_sizes);
+        if (plan->averaged && (batches->epoch_batches - 1 - done) % average_every == 0)
             average_weights(batches, average_every);
     }
     return STOP_NOT_YET;

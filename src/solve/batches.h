@@ -27,7 +27,7 @@ struct Batches {
     size_t block_count, shards;
     size_t pass_batches, epoch_batches;
     float *group_sizes; /* scratch for thinning */
- Rows order;
+    Rows order;
     size_t ordered_pass; /* the pass that `order` is shuffled for, from 1 */
 };
 

@@ -95,11 +95,13 @@ const float *objective_tile(const Objective *objective, Workspace *workspace, co
         samples->encode(samples->source, rows.items + done, pass->rows, pass->stride,
                         workspace->tile);
     if (objective->noise && workspace->learning) {
-/* The shuffled rows themselves pick the stretch, so there is no state to keep. */
-uint64_t shift = scramble((uint64_t)rows.items[done] << 32 | rows.items[done + pass->rows - 1]);
-objective->kernels->blend(workspace->tile, 1, objective->noise + shift % NOISE_SHIFTS, 1, net->input_count * pass->stride);
-}
-const float *outputs = pass_forward(pass, net, weights);
+        /* The shuffled rows themselves pick the stretch, so there is no state to keep. */
+        uint64_t shift =
+            scramble((uint64_t)rows.items[done] << 32 | rows.items[done + pass->rows - 1]);
+        objective->kernels->blend(workspace->tile, 1, objective->noise + shift % NOISE_SHIFTS, 1,
+                                  net->input_count * pass->stride);
+    }
+    const float *outputs = pass_forward(pass, net, weights);
     Comparison comparison = {.loss = samples->loss,
                              .outputs = net->output_count,
                              .stride = pass->stride,
@@ -132,7 +134,7 @@ static void sweep_shard(void *context, size_t shard, size_t worker) {
     Span span = sweep->shards > 1 ? span_part(sweep->rows.count, sweep->shards, shard, MOST_LANES)
                                   : (Span){0, sweep->rows.count};
     Rows rows = rows_within(sweep->rows, span);
-workspace->learning = sweep->learning;
+    workspace->learning = sweep->learning;
     Errors errors = {0};
     for (size_t done = 0, tiles = 1; done < rows.count; done += pass->rows, tiles++) {
         const float *outputs =

@@ -55,9 +55,9 @@ enum { NOISE_SHIFTS = 4096 };
 
 typedef struct {
     _Alignas(64) Pass pass;
-    float *tile;    /* the records in hand */
+    float *tile; /* the records in hand */
     bool learning;
- bool remembers; /* the pass holds the row before, for a recurrent net */
+    bool remembers; /* the pass holds the row before, for a recurrent net */
 } Workspace;
 
 typedef struct {
@@ -67,8 +67,9 @@ typedef struct {
     Pool *pool;
     Watch *watch;
     bool unsharded; /* it is one of many, which share out the threads among themselves */
-/* NULL, or NOISE_SHIFTS more values than a tile has inputs. Learning adds some stretch of them. */
-const float *noise;
+    /* NULL, or NOISE_SHIFTS more values than a tile has inputs. Learning adds some stretch of them.
+     */
+    const float *noise;
 
     Workspace *workspaces;         /* one for each worker */
     size_t shard_count;            /* the most that objective_gradient uses */

@@ -1,4 +1,5 @@
-/* Drawing the weights of unhelpful inputs to zero, so that a net can ignore most of a wide table. */
+/* Drawing the weights of unhelpful inputs to zero, so that a net can ignore most of a wide table.
+ */
 #pragma once
 
 #include "solve/train.h"

@@ -43,8 +43,8 @@ typedef struct {
     size_t epoch_batches; /* 0: an epoch is one pass over the rows */
     double rate, momentum;
     double curve_rate; /* for ordered lookups, over `rate` */
-    double thinning; /* about 1 to drop the inputs that fit no more than chance would */
- bool scheduled;    /* Adam's rate warms up, falls to zero, and is divided by root fan-in */
+    double thinning;   /* about 1 to drop the inputs that fit no more than chance would */
+    bool scheduled;    /* Adam's rate warms up, falls to zero, and is divided by root fan-in */
     bool in_order;
     bool averaged; /* judge and keep a moving average of the weights */
 
