@@ -10,7 +10,7 @@
 enum { MOST_JUDGES = 24000, MOST_WHITENED = 256 };
 /* A kind trains on if it has this much of all the shares, and its last score is this near its best.
  */
-static const double LEADING_SHARE = 0.25, STILL_LEARNING = 1.005;
+static const double LEADING_SHARE = 0.25, STILL_LEARNING = 1.02;
 /* Signs of an exact function: a loss that leaves 0.04% of the variance, or one that leaves 3% and
  * that curves hardly lower. */
 static const double NEARLY_EXACT = 2e-4, FAIRLY_EXACT = 0.015, SMOOTH_LAG = 1.1;

@@ -7,7 +7,8 @@ enum {
     EPOCHS = 10,
     USUAL_KNOTS = 33,
     ROWS_PER_FINE_KNOT = 12,
-    LARGE_TABLE = 30000,
+    SMALL_TABLE = 1500,
+LARGE_TABLE = 30000,
     MANY_OUTPUTS = 5,
     EFFORT_PER_INPUT = 300, /* what each input adds to the allowance for a prediction */
 };
@@ -39,8 +40,8 @@ static const Style STYLES[] = {
     {KIND_SMOOTH, ACTIVATION_SILU, .whitened = true, .decay = 0.02},
     {KIND_BLURRED, ACTIVATION_RELU, .blur = 0.4F, .decay = 0.03},
     {KIND_SCOUT, ACTIVATION_SILU, .narrow = true, .thinning = 0.7, .decay = 0.01},
-    {KIND_CURVED, ACTIVATION_SILU, .whitened = true, .curve_rate = 2.5, .decay = 0.003},
-    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 2.5, .thinning = 0.7,
+    {KIND_CURVED, ACTIVATION_SILU, .whitened = true, .curve_rate = 1.75, .decay = 0.003},
+    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 4, .thinning = 0.8,
      .decay = 0.01},
     {KIND_ROUGH, ACTIVATION_RELU, .curve_rate = 8, .decay = 0.003},
 };
@@ -102,7 +103,7 @@ static size_t first_width(const Style *style, Shape shape, const Effort *effort)
 static Kind adam_kind(const Style *style, Shape shape, const Effort *effort) {
     const size_t rows = shape.rows;
     const bool rough = style->id == KIND_ROUGH;
-    const size_t usual_batch = rows < 1500 ? 32 : rows < 6000 ? 64 : rows < LARGE_TABLE ? 128 : 256;
+    const size_t usual_batch = rows < SMALL_TABLE ? 32 : rows < 6000 ? 64 : rows < LARGE_TABLE ? 128 : 256;
     /* Each step moves every knot, so fine curves take fewer and larger ones. */
     const size_t batch = size_min(rough ? 2 * usual_batch : usual_batch, rows / 2);
     const size_t seen = (size_t)(effort->survey * rows_to_see(shape, effort));
@@ -167,9 +168,11 @@ Recipe choose_recipe(const Fit *fit) {
     const Effort *effort = EFFORTS;
     while (!option_is(fit->options, OPTION_EFFORT, effort->name))
         effort++;
-    Recipe recipe = {
-        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS, (double)effort->folds),
-        .deepening = effort->deepening / effort->survey,
+    /* A small table gains more from members that see more of it than from longer training. */
+const bool small = effort->thorough && shape.rows < SMALL_TABLE;
+Recipe recipe = {
+        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS, (double)effort->folds + (small ? 2 : 0)),
+        .deepening = effort->deepening / effort->survey * (small ? 0.6 : 1),
         .most_effort = (size_t)((double)effort->most_effort * sqrt((double)shape.outputs)) +
                        EFFORT_PER_INPUT * shape.inputs,
         .kinds = {[KIND_LINEAR] = linear_kind(shape), [KIND_EXACT] = exact_kind(shape, effort)}};

@@ -6,7 +6,7 @@
 
 /* A later epoch is kept unless its score is this much worse than the best. Members that have begun
  * to overfit do so in different ways, which their mean then cancels. */
-static const double TOLERANCE = 1.06;
+static const double TOLERANCE = 1.1;
 /* A cautious guess at what one thread trains in a second, in rows times net_effort. */
 static const double EFFORT_PER_SECOND = 1e10;
 
