@@ -5,10 +5,11 @@
 
 enum {
     EPOCHS = 10,
+    MOST_PASSES = 300,
     USUAL_KNOTS = 33,
     ROWS_PER_FINE_KNOT = 12,
     SMALL_TABLE = 1500,
-LARGE_TABLE = 30000,
+    LARGE_TABLE = 30000,
     MANY_OUTPUTS = 5,
     EFFORT_PER_INPUT = 300, /* what each input adds to the allowance for a prediction */
 };
@@ -41,8 +42,7 @@ static const Style STYLES[] = {
     {KIND_BLURRED, ACTIVATION_RELU, .blur = 0.4F, .decay = 0.03},
     {KIND_SCOUT, ACTIVATION_SILU, .narrow = true, .thinning = 0.7, .decay = 0.01},
     {KIND_CURVED, ACTIVATION_SILU, .whitened = true, .curve_rate = 1.75, .decay = 0.003},
-    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 4, .thinning = 0.8,
-     .decay = 0.01},
+    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 4, .thinning = 0.8, .decay = 0.01},
     {KIND_ROUGH, ACTIVATION_RELU, .curve_rate = 8, .decay = 0.003},
 };
 
@@ -72,12 +72,13 @@ static Shape shape_of(const Fit *fit) {
     return shape;
 }
 
-/* One member's usual run. More rows need more steps but fewer passes, and so does more to learn. */
+/* One member's usual run. It grows more slowly than the table, and with how much there is to learn.
+ */
 static double rows_to_see(Shape shape, const Effort *effort) {
     const double rows = (double)shape.rows;
     const double to_learn = sqrt((double)(shape.inputs + shape.knots) / 100);
-    return fmin(1440 * pow(rows, 0.55), 300 * rows) *
-           fmin(fmax(to_learn, 0.7), effort->thorough ? 2 : 1);
+    const double usual = fmin(650 * pow(rows, 0.675), 1e6 + rows);
+    return fmin(usual, MOST_PASSES * rows) * fmin(fmax(to_learn, 0.7), effort->thorough ? 2 : 1);
 }
 
 static bool is_wanted(KindId id, Shape shape, const Effort *effort) {
@@ -103,7 +104,10 @@ static size_t first_width(const Style *style, Shape shape, const Effort *effort)
 static Kind adam_kind(const Style *style, Shape shape, const Effort *effort) {
     const size_t rows = shape.rows;
     const bool rough = style->id == KIND_ROUGH;
-    const size_t usual_batch = rows < SMALL_TABLE ? 32 : rows < 6000 ? 64 : rows < LARGE_TABLE ? 128 : 256;
+    const size_t usual_batch = rows < SMALL_TABLE   ? 32
+                               : rows < 6000        ? 64
+                               : rows < LARGE_TABLE ? 128
+                                                    : 256;
     /* Each step moves every knot, so fine curves take fewer and larger ones. */
     const size_t batch = size_min(rough ? 2 * usual_batch : usual_batch, rows / 2);
     const size_t seen = (size_t)(effort->survey * rows_to_see(shape, effort));
@@ -169,9 +173,10 @@ Recipe choose_recipe(const Fit *fit) {
     while (!option_is(fit->options, OPTION_EFFORT, effort->name))
         effort++;
     /* A small table gains more from members that see more of it than from longer training. */
-const bool small = effort->thorough && shape.rows < SMALL_TABLE;
-Recipe recipe = {
-        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS, (double)effort->folds + (small ? 2 : 0)),
+    const bool small = effort->thorough && shape.rows < SMALL_TABLE;
+    Recipe recipe = {
+        .folds = (size_t)option_number_or(fit->options, OPTION_FOLDS,
+                                          (double)effort->folds + (small ? 2 : 0)),
         .deepening = effort->deepening / effort->survey * (small ? 0.6 : 1),
         .most_effort = (size_t)((double)effort->most_effort * sqrt((double)shape.outputs)) +
                        EFFORT_PER_INPUT * shape.inputs,
