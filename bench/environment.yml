@@ -17,6 +17,8 @@ dependencies:
   - polars
   - r-base
   - r-nnet
+  - r-terra
+  - rasterio
   - scikit-learn
   - scipy
   - threadpoolctl

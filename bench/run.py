@@ -11,7 +11,18 @@ from harness import machine
 from harness.report import print_text
 from harness.settings import ROOT, Settings, UnavailableError
 
-SUITES = ["adam", "predict", "startup", "read", "lm", "reference", "accuracy", "exact", "scale"]
+SUITES = [
+    "adam",
+    "predict",
+    "startup",
+    "read",
+    "lm",
+    "reference",
+    "accuracy",
+    "exact",
+    "scale",
+    "map",
+]
 EFFORTS = ["quick", "standard", "best"]
 PEERS = ["catboost", "lightgbm", "mlp", "numpy", "fann", "nnet", "lbfgs"]
 PROBLEMS = ["saddle", "sinc", "friedman", "memory"]

@@ -1,4 +1,5 @@
 executable('field_plots', 'field_plots.c', dependencies: libm)
+executable('landscape', 'landscape.c', dependencies: libm)
 
 foreach name : ['elman', 'ripples', 'saddle', 'xor']
   executable(

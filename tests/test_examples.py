@@ -1,4 +1,4 @@
-"""The examples of docs/by-hand.md learn what they say they do."""
+"""The examples of docs/by-hand.md and docs/maps.md learn what they say they do."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+import rasters
 from conftest import PROGRAM, ROOT
 
 pytestmark = pytest.mark.optimised
@@ -51,3 +52,16 @@ def test_the_commands_of_the_tutorial_run(tmp_path):
     environment = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
     printed = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=environment)
     assert printed.count(b"Saved") == script.count("netling fit") > 0
+
+
+def test_the_tutorial_on_maps(netling):
+    lines_of("landscape", netling.folder)
+    tutorial = (ROOT / "docs" / "maps.md").read_text().split("\n## ")[1]
+    for words in re.findall(r"^netling (.*)", tutorial, re.MULTILINE):
+        netling(*words.split())
+    assert netling.json("show", "carbon.netling")["blocked"]["r2"] > 0.85
+    assert netling.json("show", "orchid.netling")["blocked"]["auc"] > 0.75
+    heights = np.loadtxt(netling.folder / "dem.asc", skiprows=5)
+    outside = rasters.read(netling.folder / "carbon.tif")["outside"]
+    assert outside[heights > 750].mean() > 0.9
+    assert outside[heights < 600].mean() < 0.1

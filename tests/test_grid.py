@@ -94,6 +94,8 @@ def test_distance_counts_features_beyond_the_edge(grid, netling, crs):
     rasters.write_features(netling.folder / "wells.gpkg", points, crs)
     expected = np.where(np.isnan(DEM), np.nan, nearest(x, y))
     assert_allclose(grid("distance", "wells.gpkg", "--like", "dem.tif"), expected, 1e-3)
+    netling.write("wells.csv", dict(zip("xy", rasters.carry(x, y, UTM, crs), strict=True)))
+    assert_allclose(grid("distance", "wells.csv", "--like=dem.tif", "--crs", crs), expected, 1e-3)
 
 
 def test_distance_to_a_line_on_a_new_grid(grid, netling):
@@ -168,7 +170,8 @@ def test_info(netling):
         {"code": 1, "cells": 2, "name": "sand"},
         {"code": 5, "cells": 1, "name": "clay"},
     ]
-    assert "UTM zone 33N" in netling("grid", "info", "dem.tif").stdout
+    (netling.folder / "dem.tif").rename(netling.folder / "h\udcf6he.tif")  # a name in Latin-1
+    assert "h?he.tif: GTiff" in netling("grid", "info", "h\udcf6he.tif").stdout
 
 
 @pytest.mark.usefixtures("grid")
@@ -186,6 +189,7 @@ def test_info(netling):
         (("blend", "two.tif", "--weights", 1), 2, "each of the 2 layers"),
         (("distance", "two.tif:1"), 1, "in degrees"),
         (("distance", "dem.tif", "--values", 1), 1, "no feature"),
+        (("distance", "far.csv", "--like", "dem.tif"), 1, "too far beyond"),
         (("interpolate", "far.csv"), 2, "--like RASTER or --cell SIZE"),
         (("interpolate", "far.csv", "--like", "dem.tif"), 1, "do not overlap"),
     ],

@@ -199,6 +199,7 @@ def test_each_variable_of_a_container_is_a_layer(netling):
         (["a.tif", "b.tif", "-o", "b.tif"], 2, "would replace the input"),
         (["a.tif", "b.tif", "-o", "map.csv"], 2, "extension of a raster format"),
         (["a.tif", "b.tif", "-o", "map.asc"], 2, "--bands"),
+        (["a.tif", "b.tif", "-o", "map.grd"], 2, "--bands"),
         (["a.tif", "b.tif", "-o", "map.png"], 2, "no fractions"),
     ],
 )

@@ -185,11 +185,11 @@ bool call_parse(Call *call, char *const *words, size_t count) {
         return count == 1 || find_command(call, words[1]);
 
     /* Each word or item of a list names at most one file, and the command may bring a default. */
-    size_t letters = 1 + count;
+    size_t letters = count;
     for (size_t i = 0; i < count; i++)
         letters += strlen(words[i]);
     call->operands.items = calloc(count, sizeof(char *));
-    call->inputs.items = calloc(letters, sizeof(char *));
+    call->inputs.items = calloc(letters + 1, sizeof(char *));
     call->outputs.items = calloc(count, sizeof(char *));
     call->options = netling_options_new(NULL);
     if (!call->operands.items || !call->inputs.items || !call->outputs.items || !call->options)

@@ -16,10 +16,14 @@ static json_t *run(Call *call, const netling_model *model) {
 static void print_classes(const json_t *classes) {
     json_t *entries = json_array(), *class = NULL;
     size_t index = 0;
-    json_array_foreach (classes, index, class)
-        json_array_append_new(
-            entries, json_sprintf("%.0f for %s", number_in(class, "code"), text_in(class, "name")));
-    print_line(stderr, "The first holds %s.", listed(entries).text);
+    json_array_foreach (classes, index, class) {
+        Phrase code = phrase("%.0f", number_in(class, "code"));
+        json_array_append_new(entries,
+                              member_is(class, "name", code.text)
+                                  ? json_string(code.text)
+                                  : json_sprintf("%s for %s", code.text, text_in(class, "name")));
+    }
+    print_line(stderr, "The classes are %s.", listed(entries).text);
     json_decref(entries);
 }
 

@@ -24,22 +24,33 @@ class Setting:
         return f"chunks of {self.chunk}, {self.callers} x {self.inner_threads} threads"
 
 
-def _graph(network: Network) -> bytes:
-    """Scaling needs no nodes, since it folds into the first and last layers."""
+def graph(network: Network, by_input: bool = False) -> bytes:
+    """Scaling needs no nodes, since it folds into the first and last layers.
+
+    With `by_input`, the matrices are transposed: they have a row for each input or unit.
+    """
     constants: list[TensorProto] = []
     nodes, flowing = [], "x"
-    for index, arrays in enumerate(network.random_layers()):
+    for index, (matrix, bias) in enumerate(network.random_layers()):
+        arrays = (matrix.T, bias[:, None]) if by_input else (matrix, bias)
         names = [f"matrix{index}", f"bias{index}"]
         constants += map(numpy_helper.from_array, arrays, names)
         is_last = index == len(network.hidden)
-        nodes.append(helper.make_node("Gemm", [flowing, *names], ["y" if is_last else f"z{index}"]))
+        factors = [names[0], flowing] if by_input else [flowing, names[0]]
+        nodes.append(
+            helper.make_node("Gemm", [*factors, names[1]], ["y" if is_last else f"z{index}"])
+        )
         if not is_last:
             flowing = f"a{index}"
             nodes.append(helper.make_node(network.activation.title(), [f"z{index}"], [flowing]))
-    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["rows", network.inputs])
-    y = helper.make_tensor_value_info("y", TensorProto.FLOAT, ["rows", 1])
-    graph = helper.make_graph(nodes, "network", [x], [y], constants)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    x, y = (
+        helper.make_tensor_value_info(
+            name, TensorProto.FLOAT, [width, "rows"] if by_input else ["rows", width]
+        )
+        for name, width in [("x", network.inputs), ("y", 1)]
+    )
+    whole = helper.make_graph(nodes, "network", [x], [y], constants)
+    model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     return bytes(model.SerializeToString())
 
 
@@ -47,7 +58,7 @@ class Predictor:
     def __init__(self, network: Network, setting: Setting) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = setting.inner_threads
-        self.session = onnxruntime.InferenceSession(_graph(network), options)
+        self.session = onnxruntime.InferenceSession(graph(network), options)
         self.setting = setting
         self.pool = ThreadPoolExecutor(setting.callers)
 

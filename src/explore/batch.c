@@ -37,9 +37,11 @@ bool make_batches(Feed *feed, netling_error *error) {
 static size_t find_complete(const Feed *feed, const Piece *piece, Span span, uint32_t *places) {
     uint32_t voids[BATCH_CELLS] = {0};
     for (size_t layer = 0; layer < feed->stack->count; layer++) {
+        if (piece->is_full[layer])
+            continue;
         const Cells cells = cells_from(piece->layers[layer], span.first);
         for (size_t index = 0; cells.floats && index < span.count; index++)
-            voids[index] |= cells.floats[index] != cells.floats[index];
+            voids[index] |= -(uint32_t)(cells.floats[index] != cells.floats[index]);
         for (size_t index = 0; cells.doubles && index < span.count; index++)
             voids[index] |= cells.doubles[index] != cells.doubles[index];
     }

@@ -35,14 +35,13 @@ static bool add_layer_columns(Sampler *sampler, netling_error *error) {
     Space *space = sampler->space;
     Table *table = space->table;
     const size_t own = table->column_count;
-    const Matcher *matcher = table_matcher(table, &space->arena);
     space->is_layer = ARENA_NEW(&space->arena, bool, own + sampler->stack->count + 1);
     sampler->columns = ARENA_NEW(&space->arena, size_t, sampler->stack->count);
     if (!arena_ok(&space->arena, error))
         return false;
     for (size_t index = 0; index < sampler->stack->count; index++) {
         const char *name = sampler->stack->layers[index].name;
-        size_t column = dictionary_find(&matcher->exact, text_of(name));
+        size_t column = dictionary_find(&table->names, text_of(name));
         if (column == NOT_FOUND && !netling_table_add_doubles(table, name, NULL, 1, error))
             return false;
         if (column != NOT_FOUND)

@@ -4,30 +4,33 @@
 #include "base/options.h"
 #include "raster/extent.h"
 
-/* The x and y of a vector file are places. In any other table they may be just two variables. */
-static bool is_point_file(const Table *table) {
+static bool may_hold_points(const Table *table) {
     const GeoFormat *format = table->origin.geo_format;
     size_t columns[2];
     bool in_degrees = false;
-    return (table->origin.crs ||
-            (format && format->kind == GEO_LAYERS && strcmp(format->name, "SQLite") != 0)) &&
+    return (table->origin.crs || (format && format->kind == GEO_LAYERS)) &&
            guess_coordinates(table, columns, &in_degrees);
 }
 
 bool space_open(Space *space, const Table *table, const netling_options *options, Watch *watch,
                 netling_error *error) {
     const bool has_rasters = option_given(options, OPTION_RASTERS);
-    const bool needs_gdal =
-        has_rasters || option_given(options, OPTION_CRS) || is_point_file(table);
+    const bool has_crs = option_given(options, OPTION_CRS);
+    const bool is_asked = has_rasters || has_crs || option_given(options, OPTION_XY) ||
+                          option_given(options, OPTION_BLOCKS);
+    const bool needs_gdal = has_rasters || has_crs || may_hold_points(table);
     *space = (Space){0};
-    if (!needs_gdal && !option_given(options, OPTION_XY) && !option_given(options, OPTION_BLOCKS))
+    if (!is_asked && !needs_gdal)
         return true;
-    space->points = table;
     watch_stage(watch, "reading");
     if ((needs_gdal && !stack_start(&space->stack, options, watch, error)) ||
         !sites_find(&space->sites, table, options, needs_gdal ? &space->stack : NULL, &space->arena,
                     error))
         return false;
+    /* Without a geometry behind them, x and y may be just two variables. */
+    if (!is_asked && !space->sites.has_geometry)
+        return true;
+    space->points = table;
     space->ground = space->sites.crs;
     return (!has_rasters || sample_rasters(space, options, error)) &&
            lay_blocks(space, options, error);

@@ -1,4 +1,5 @@
 /* The distance from each cell to the nearest feature, by GDAL's rasterizer and proximity. */
+#include "base/buffer.h"
 #include "geo/raster_module.h"
 
 #include <cpl_conv.h>
@@ -13,8 +14,60 @@ typedef struct {
     const DistanceTask *task;
     Reporter reporter;
     const char *marks, *result;
-    Layer layer;
+    Buffer shapes, ones; /* geometries in the grid's system, and the value that each burns */
 } Search;
+
+/* Takes over the shape, which may be NULL. */
+static void add_shape(Search *search, OGRGeometryH shape) {
+    if (!shape || OGR_G_IsEmpty(shape) || !buffer_room(&search->shapes, sizeof shape)) {
+        OGR_G_DestroyGeometry(shape);
+        return;
+    }
+    buffer_add(&search->shapes, &shape, sizeof shape);
+    buffer_add(&search->ones, &(double){1}, sizeof(double));
+}
+
+static void load_points(Search *search) {
+    const DistanceTask *task = search->task;
+    for (size_t index = 0; index < task->point_count; index++) {
+        OGRGeometryH point = OGR_G_CreateGeometry(wkbPoint);
+        if (!isnan(task->x[index]))
+            OGR_G_SetPoint_2D(point, 0, task->x[index], task->y[index]);
+        add_shape(search, point);
+    }
+}
+
+/* A shape that the grid's system cannot hold lies on the far side of the globe, and is dropped. */
+static void carry_shape(Projection *projection, OGRGeometryH shape) {
+    Complaints ignored;
+    complaints_start(&ignored);
+    if (OGR_G_Transform(shape, projection) != OGRERR_NONE)
+        OGR_G_Empty(shape);
+    complaints_stop();
+}
+
+static bool load_layer(Search *search, Complaints *complaints, Arena *arena, netling_error *error) {
+    const DistanceTask *task = search->task;
+    Layer layer;
+    if (!layer_open(&layer, task->layer, complaints, error))
+        return false;
+    const Crs crs = crs_from(OGR_L_GetSpatialRef(layer.layer), arena);
+    const bool projects = crs_differ(&crs, &task->grid.crs);
+    Projection *projection = projects ? projection_open(&crs, &task->grid.crs, error) : NULL;
+    const bool ready = !projects || projection;
+    for (OGRFeatureH feature; ready && (feature = OGR_L_GetNextFeature(layer.layer));
+         OGR_F_Destroy(feature)) {
+        OGRGeometryH shape = OGR_F_StealGeometry(feature);
+        if (shape && projection)
+            carry_shape(projection, shape);
+        add_shape(search, shape);
+    }
+    projection_close(projection);
+    layer_close(&layer);
+    return ready && (!complaints->failed ||
+                     fail_at(error, NETLING_BAD_DATA, (Place){.file = task->layer->name},
+                             "it cannot be read: %s", complaints->reason));
+}
 
 static GDALDatasetH create_work_file(const char *path, const Grid *grid, GDALDataType type) {
     GDALDatasetH dataset =
@@ -27,9 +80,11 @@ static GDALDatasetH create_work_file(const char *path, const Grid *grid, GDALDat
 
 static GDALDatasetH burn_features(Search *search, const Grid *grid) {
     GDALDatasetH marks = create_work_file(search->marks, grid, GDT_Byte);
-    if (marks && GDALRasterizeLayers(marks, 1, (int[]){1}, 1, &search->layer.layer, NULL, NULL,
-                                     (double[]){1}, (char *[]){"ALL_TOUCHED=YES", NULL},
-                                     pass_progress, &search->reporter) != CE_None) {
+    if (marks && GDALRasterizeGeometries(
+                     marks, 1, (int[]){1}, (int)BUFFER_COUNT(&search->shapes, OGRGeometryH),
+                     BUFFER_ITEMS(&search->shapes, OGRGeometryH), NULL, NULL,
+                     BUFFER_ITEMS(&search->ones, double), (char *[]){"ALL_TOUCHED=YES", NULL},
+                     pass_progress, &search->reporter) != CE_None) {
         GDALClose(marks);
         return NULL;
     }
@@ -65,7 +120,7 @@ static double measure(Search *search, Window area) {
     const DistanceTask *task = search->task;
     const Grid grid = grid_part(&task->grid, area);
     GDALDatasetH marks =
-        task->features ? burn_features(search, &grid) : GDALOpen(task->marks, GA_ReadOnly);
+        task->marks ? GDALOpen(task->marks, GA_ReadOnly) : burn_features(search, &grid);
     GDALDatasetH result = marks ? create_work_file(search->result, &grid, GDT_Float32) : NULL;
     double reach = NAN;
     if (result && GDALComputeProximity(GDALGetRasterBand(marks, 1), GDALGetRasterBand(result, 1),
@@ -83,17 +138,9 @@ static double measure(Search *search, Window area) {
 static Window grow_to_features(const Search *search, double reach) {
     const Grid *grid = &search->task->grid;
     double box[] = {0, 0, (double)grid->width, (double)grid->height};
-    OGRSpatialReferenceH reference = reference_of(&grid->crs);
-    OGR_L_ResetReading(search->layer.layer);
-    for (OGRFeatureH feature; (feature = OGR_L_GetNextFeature(search->layer.layer));
-         OGR_F_Destroy(feature)) {
-        OGRGeometryH geometry = OGR_F_GetGeometryRef(feature);
-        if (!geometry || OGR_G_IsEmpty(geometry))
-            continue;
-        if (reference && OGR_G_GetSpatialReference(geometry))
-            OGR_G_TransformTo(geometry, reference);
+    for (size_t index = 0; index < BUFFER_COUNT(&search->shapes, OGRGeometryH); index++) {
         OGREnvelope extent;
-        OGR_G_GetEnvelope(geometry, &extent);
+        OGR_G_GetEnvelope(BUFFER_ITEMS(&search->shapes, OGRGeometryH)[index], &extent);
         for (int corner = 0; corner < 2; corner++) {
             double at[2];
             grid_position(grid, corner ? extent.MaxX : extent.MinX,
@@ -104,8 +151,6 @@ static Window grow_to_features(const Search *search, double reach) {
             }
         }
     }
-    if (reference)
-        OSRRelease(reference);
     reach = ceil(fmin(reach, 1e9));
     double left = fmax(box[0], -reach);
     double top = fmax(box[1], -reach);
@@ -120,15 +165,19 @@ static bool search_features(Search *search, const Complaints *complaints, netlin
     const Window own = grid_window(&task->grid);
     const double allowed = fmax(MOST_GROWTH * (double)window_cells(own), CELLS_ALWAYS_ALLOWED);
     double reach = measure(search, own);
-    Window area = task->features && !isnan(reach) ? grow_to_features(search, reach) : own;
-    if (window_cells(area) > window_cells(own) && (double)window_cells(area) <= allowed)
+    Window area = isnan(reach) ? own : grow_to_features(search, reach);
+    if ((double)window_cells(area) > allowed)
+        return fail(error, NETLING_BAD_DATA,
+                    "the nearest features lie too far beyond the grid; are both in the right "
+                    "coordinate system?");
+    if (window_cells(area) > window_cells(own))
         reach = measure(search, area);
     if (isnan(reach) || complaints->failed)
         return fail(error, NETLING_SYSTEM, "cannot compute distances: %s", complaints->reason);
     return isfinite(reach) ||
            fail(error, NETLING_BAD_DATA, "there is no feature on or near the grid; %s",
-                task->features ? "are both in the right coordinate system?"
-                               : "--values says which cells count");
+                !task->marks ? "are both in the right coordinate system?"
+                             : "--values says which cells count");
 }
 
 const char *distance_compute(const DistanceTask *task, Reporter reporter, Arena *arena,
@@ -139,11 +188,14 @@ const char *distance_compute(const DistanceTask *task, Reporter reporter, Arena 
                      .result = arena_format(arena, "%s/.distances.tif", task->folder)};
     Complaints complaints;
     complaints_start(&complaints);
-    bool found =
-        arena_ok(arena, error) &&
-        (!task->features || layer_open(&search.layer, task->features, &complaints, error)) &&
-        search_features(&search, &complaints, error);
-    layer_close(&search.layer);
+    load_points(&search);
+    bool found = (!task->layer || load_layer(&search, &complaints, arena, error)) &&
+                 arena_ok(arena, error) && buffer_ok(&search.shapes, error) &&
+                 buffer_ok(&search.ones, error) && search_features(&search, &complaints, error);
+    for (size_t index = 0; index < BUFFER_COUNT(&search.shapes, OGRGeometryH); index++)
+        OGR_G_DestroyGeometry(BUFFER_ITEMS(&search.shapes, OGRGeometryH)[index]);
+    buffer_free(&search.shapes);
+    buffer_free(&search.ones);
     complaints_stop();
     return found ? search.result : NULL;
 }

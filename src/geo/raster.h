@@ -106,9 +106,12 @@ typedef struct {
     void *context;
 } Reporter;
 
+/* The features are those of a layer, else the cells of `marks` that hold 1, else points. */
 typedef struct {
-    const GeoSource *features; /* or NULL, for the cells of `marks` that hold 1 */
+    const GeoSource *layer;
     const char *marks;
+    const double *x, *y;
+    size_t point_count;
     Grid grid;
     const char *folder; /* for work files */
 } DistanceTask;
@@ -127,6 +130,12 @@ typedef struct {
     const double *x, *y, *values; /* they must outlive the surface */
 } Scatter;
 
+typedef enum {
+    READ_FAILED,
+    READ_SOME, /* there may be cells without data */
+    READ_FULL,
+} Reading;
+
 typedef struct Raster Raster;
 typedef struct RasterWriter RasterWriter;
 typedef struct Projection Projection;
@@ -139,8 +148,8 @@ typedef struct GeoRasters {
     bool (*describe)(Raster *raster, RasterFacts *facts, Arena *arena, netling_error *error);
     Placement (*place)(const Grid *own, const Grid *onto);
     /* A window of the grid it is placed on, scaled and masked. A raster keeps to one placement. */
-    bool (*read)(Raster *raster, const Band *band, const Placement *placement, bool nearest,
-                 Window window, Cells cells, netling_error *error);
+    Reading (*read)(Raster *raster, const Band *band, const Placement *placement, bool nearest,
+                    Window window, Cells cells, netling_error *error);
     void (*close)(Raster *raster);
 
     RasterWriter *(*create)(const RasterTarget *target, netling_error *error);

@@ -84,24 +84,42 @@ static bool read_shifted(const Raster *raster, const Band *band, const Placement
 }
 
 /* Infinities count as no data too. */
-static void decode(const Band *band, Cells cells, size_t count) {
-    const double mark = band->has_no_data ? band->no_data : NAN;
-    const double reach = fabs(mark) > HUGE_MARK ? fabs(mark) * MARK_TOLERANCE : 0;
+static void decode_doubles(const Band *band, double mark, double reach, double *cells,
+                           size_t count) {
     const double scale = band->scale;
     const double offset = band->offset;
-    const double wide_mark = EQUAL(band->type, "Float32") ? (float)mark : mark;
-    for (size_t index = 0; cells.doubles && index < count; index++) {
-        double value = cells.doubles[index];
-        bool is_void = (fabs(value - wide_mark) <= reach) | (fabs(value) > DBL_MAX);
-        cells.doubles[index] = is_void ? NAN : value * scale + offset;
+    for (size_t index = 0; index < count; index++) {
+        bool is_void = (fabs(cells[index] - mark) <= reach) | (fabs(cells[index]) > DBL_MAX);
+        cells[index] = is_void ? NAN : cells[index] * scale + offset;
     }
-    const float narrow_mark = (float)mark;
-    const float narrow_reach = isinf(narrow_mark) ? 0 : (float)reach;
-    for (size_t index = 0; cells.floats && index < count; index++) {
-        float value = cells.floats[index];
-        bool is_void = (fabsf(value - narrow_mark) <= narrow_reach) | (fabsf(value) > FLT_MAX);
-        cells.floats[index] = is_void ? NAN : value;
+}
+
+static void decode_floats(float mark, float reach, float *cells, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        bool is_void = (fabsf(cells[index] - mark) <= reach) | (fabsf(cells[index]) > FLT_MAX);
+        cells[index] = is_void ? NAN : cells[index];
     }
+}
+
+/* Most windows have nothing to decode, and looking is quicker than rewriting. */
+static bool is_plainly_full(const float *cells, size_t count, float mark) {
+    int doubts = 0;
+    for (size_t index = 0; index < count; index++)
+        doubts |= -(cells[index] == mark) | -!(fabsf(cells[index]) < (float)HUGE_MARK);
+    return !doubts;
+}
+
+static Reading decode(const Band *band, Cells cells, size_t count) {
+    double mark = EQUAL(band->type, "Float32") ? (float)band->no_data : band->no_data;
+    mark = band->has_no_data && isfinite(mark) ? mark : NAN;
+    const double reach = fabs(mark) > 2 * HUGE_MARK ? fabs(mark) * MARK_TOLERANCE : 0;
+    if (cells.doubles)
+        decode_doubles(band, mark, reach, cells.doubles, count);
+    else if (is_plainly_full(cells.floats, count, (float)mark))
+        return READ_FULL;
+    else
+        decode_floats((float)mark, (float)reach, cells.floats, count);
+    return READ_SOME;
 }
 
 /* Left to themselves, these drivers fill in what is missing from a file. */
@@ -110,8 +128,8 @@ static void be_strict(bool strict) {
     CPLSetThreadLocalConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", strict ? "YES" : NULL);
 }
 
-bool raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
-                 Window window, Cells cells, netling_error *error) {
+Reading raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
+                    Window window, Cells cells, netling_error *error) {
     Complaints complaints;
     complaints_start(&complaints);
     be_strict(true);
@@ -121,9 +139,9 @@ bool raster_read(Raster *raster, const Band *band, const Placement *placement, b
     be_strict(false);
     complaints_stop();
     /* Warping also complains of points that lie off the globe, which do no harm. */
-    if (!read || (complaints.failed && placement->kind != PLACED_REPROJECTED))
-        return fail_at(error, NETLING_BAD_DATA, (Place){.file = raster->address},
-                       "it cannot be read, and may be truncated or damaged: %s", complaints.reason);
-    decode(band, cells, window_cells(window));
-    return true;
+    if (read && (!complaints.failed || placement->kind == PLACED_REPROJECTED))
+        return decode(band, cells, window_cells(window));
+    fail_at(error, NETLING_BAD_DATA, (Place){.file = raster->address},
+            "it cannot be read, and may be truncated or damaged: %s", complaints.reason);
+    return READ_FAILED;
 }

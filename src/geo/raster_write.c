@@ -120,6 +120,8 @@ static GDALDatasetH create_tiles(const RasterWriter *writer, const Grid *grid) {
         GDALRasterBandH band = GDALGetRasterBand(dataset, (int)index + 1);
         GDALSetDescription(band, target->band_names[index]);
         GDALSetRasterNoDataValue(band, writer->no_data);
+        if (EQUAL(GDALGetDriverShortName(writer->driver), "netCDF"))
+            GDALSetMetadataItem(band, "long_name", target->band_names[index], NULL);
     }
     if (writer->type != GDT_Float32)
         legend_write(GDALGetRasterBand(dataset, 1), &target->classes);
@@ -152,6 +154,25 @@ static bool copy_tiles(const RasterWriter *writer, Reporter *reporter) {
     return copy != NULL;
 }
 
+/* Some drivers report neither a full disk nor bands that they drop. */
+static bool reads_back(const RasterWriter *writer) {
+    Raster *raster = raster_open(writer->result, NULL);
+    RasterFacts facts;
+    Arena arena = {0};
+    bool whole = raster && raster_describe(raster, &facts, &arena, NULL) &&
+                 (*facts.parts || facts.band_count >= writer->target.band_count);
+    for (size_t end = 0; whole && facts.band_count && end < 2; end++) {
+        Window corner = {(ptrdiff_t)facts.grid.width - 1,
+                         end ? (ptrdiff_t)facts.grid.height - 1 : 0, 1, 1};
+        whole = raster_read(raster, &facts.bands[facts.band_count - 1],
+                            &(Placement){.own = &facts.grid}, true, corner,
+                            (Cells){.doubles = (double[1]){0}}, NULL);
+    }
+    raster_close(raster);
+    arena_free(&arena);
+    return whole;
+}
+
 /* A tiny copy shows, before the work, whether the format takes these bands and what it writes. */
 static bool try_format(const RasterWriter *writer, const Complaints *complaints,
                        netling_error *error) {
@@ -162,11 +183,13 @@ static bool try_format(const RasterWriter *writer, const Complaints *complaints,
     GDALDatasetH trial = takes_type ? create_tiles(writer, &corner) : NULL;
     if (trial)
         GDALClose(trial);
-    if (trial && copy_tiles(writer, NULL) && !complaints->failed)
+    if (trial && copy_tiles(writer, NULL) && !complaints->failed && reads_back(writer))
         return true;
     return fail_at(error, NETLING_BAD_OPTION, (Place){.file = target->name},
                    "this format cannot hold the result (%s); write a .tif%s",
-                   takes_type ? complaints->reason : "it has no fractions",
+                   !takes_type          ? "it has no fractions"
+                   : complaints->failed ? complaints->reason
+                                        : "it drops bands",
                    target->band_count > 1 ? ", or choose one band with --bands" : "");
 }
 
@@ -246,24 +269,6 @@ bool raster_write(RasterWriter *writer, Window window, const float *bands, netli
     }
     complaints_stop();
     return (written && !complaints.failed) || fail_writing(writer, &complaints, error);
-}
-
-/* Some drivers do not report a full disk, so the last row of a copy is read back. */
-static bool reads_back(const RasterWriter *writer) {
-    Raster *raster = raster_open(writer->result, NULL);
-    RasterFacts facts;
-    Arena arena = {0};
-    bool whole = raster && raster_describe(raster, &facts, &arena, NULL);
-    for (size_t end = 0; whole && facts.band_count && end < 2; end++) {
-        Window corner = {(ptrdiff_t)facts.grid.width - 1,
-                         end ? (ptrdiff_t)facts.grid.height - 1 : 0, 1, 1};
-        whole = raster_read(raster, &facts.bands[facts.band_count - 1],
-                            &(Placement){.own = &facts.grid}, true, corner,
-                            (Cells){.doubles = (double[1]){0}}, NULL);
-    }
-    raster_close(raster);
-    arena_free(&arena);
-    return whole;
 }
 
 bool raster_finish(RasterWriter *writer, bool keep, Reporter reporter, netling_error *error) {

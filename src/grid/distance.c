@@ -1,6 +1,7 @@
-/* The distance to the nearest feature of a vector file, or to chosen cells of a raster. */
+/* The distance to the nearest feature of a vector file, point of a table or cell of a raster. */
 #include "base/text.h"
 #include "grid/job.h"
+#include "raster/sites.h"
 
 typedef struct {
     double *values; /* that count as features; with none, all but 0 do */
@@ -59,8 +60,6 @@ static bool check_square_cells(const GridJob *job, netling_error *error) {
 static bool open_for_features(GridJob *job, const GeoSource *source, netling_error *error) {
     Crs crs;
     double box[4];
-    if (option_given(job->options, OPTION_VALUES))
-        return fail(error, NETLING_BAD_OPTION, "--values is for a raster; --sql chooses features");
     if (!job->stack.gdal->locate(source, &crs, box, &job->stack.arena, error))
         return false;
     if (isnan(box[0]))
@@ -69,11 +68,40 @@ static bool open_for_features(GridJob *job, const GeoSource *source, netling_err
     return job_open(job, &(Extent){box[0], box[1], box[2], box[3]}, &crs, error);
 }
 
-static bool open_for_cells(GridJob *job, netling_error *error) {
+static bool open_for_points(GridJob *job, DistanceTask *task, netling_error *error) {
+    RasterStack *stack = &job->stack;
+    Table *table = netling_table_read(*job->inputs, job->options, error);
+    Sites sites;
+    bool found = table && sites_find(&sites, table, job->options, stack, &stack->arena, error);
+    netling_table_free(table);
+    if (!found)
+        return false;
+    const Extent extent = extent_of_points(sites.x, sites.y, sites.count);
+    *task = (DistanceTask){.x = sites.x, .y = sites.y, .point_count = sites.count};
+    return job_open(job, &extent, &sites.crs, error) &&
+           sites_project(&sites, stack, &stack->grid.crs, error);
+}
+
+static bool open_for_cells(GridJob *job, DistanceTask *task, netling_error *error) {
     if (!job_add_inputs(job, true, error))
         return false;
     job->stack.layers->nearest = true;
-    return job_open(job, NULL, NULL, error);
+    task->marks = job_open(job, NULL, NULL, error) ? write_marks(job, error) : NULL;
+    return task->marks != NULL;
+}
+
+static bool open_input(GridJob *job, const GeoSource *source, DistanceTask *task,
+                       netling_error *error) {
+    const char *extension = strrchr(source->address, '.');
+    const bool is_text = extension && list_has_any_case(".csv,.tsv,.txt", text_of(extension));
+    if (!source->format && !is_text)
+        return open_for_cells(job, task, error);
+    if (option_given(job->options, OPTION_VALUES))
+        return fail(error, NETLING_BAD_OPTION, "--values is for a raster; --sql chooses features");
+    if (!source->format || source->format->kind == GEO_WORKBOOK)
+        return open_for_points(job, task, error);
+    task->layer = source;
+    return open_for_features(job, source, error);
 }
 
 static bool copy_distances(const GridJob *job, size_t worker, const Piece *piece,
@@ -90,15 +118,11 @@ json_t *grid_distance(GridJob *job, netling_error *error) {
     const GeoSource source = {geo_format_of(input), input, geo_public_name(input),
                               option_text(job->options, OPTION_SHEET),
                               option_text(job->options, OPTION_SQL)};
-    if (!(source.format ? open_for_features(job, &source, error) : open_for_cells(job, error)) ||
-        !check_square_cells(job, error))
+    DistanceTask task = {0};
+    if (!open_input(job, &source, &task, error) || !check_square_cells(job, error))
         return NULL;
-    DistanceTask task = {source.format ? &source : NULL, .grid = stack->grid,
-                         .folder = job->output.target.folder};
-    if (!source.format)
-        task.marks = write_marks(job, error);
-    if (!source.format && !task.marks)
-        return NULL;
+    task.grid = stack->grid;
+    task.folder = job->output.target.folder;
     watch_stage(stack->watch, "measuring");
     const char *distances =
         stack->gdal->distance(&task, reporter_for(stack->watch), &stack->arena, error);

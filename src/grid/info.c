@@ -112,10 +112,12 @@ static json_t *file_json(const RasterStack *all, Span span, netling_error *error
             json_push(&layers, layer_json(&stack.layers[layer], &count.whole[layer]));
         json = grid_json(&facts->grid);
         Placement placement = all->gdal->place(&facts->grid, &all->layers->file->facts.grid);
-        json_merge(&json, json_pack("{ss ss s[II] ss so}", "file", stack.layers->file->address,
-                                    "format", facts->format, "block",
-                                    (json_int_t)facts->block_width, (json_int_t)facts->block_height,
-                                    "alignment", PLACEMENTS[placement.kind], "layers", layers));
+        json_merge(&json,
+                   json_pack("{ss ss s[II] ss so}", "file",
+                             readable_name(text_of(stack.layers->file->address), &stack.arena),
+                             "format", facts->format, "block", (json_int_t)facts->block_width,
+                             (json_int_t)facts->block_height, "alignment",
+                             PLACEMENTS[placement.kind], "layers", layers));
         if (!json)
             fail_memory(error);
     }

@@ -70,13 +70,17 @@ static bool find_file_crs(Sites *sites, const Table *table, RasterStack *stack,
     bool in_degrees = false;
     if (!guess_coordinates(table, own, &in_degrees) || own[0] != sites->columns[0] || in_degrees)
         return true;
+    sites->has_geometry = origin->crs != NULL;
     if (origin->crs)
         return stack->gdal->crs_parse(origin->crs, &sites->crs, &stack->arena, error);
+    if (!origin->geo_format || origin->geo_format->kind != GEO_LAYERS)
+        return true;
     GeoSource source = {origin->geo_format, table->source, table->source, origin->sheet,
                         origin->sql};
-    double box[4];
-    return !origin->geo_format || origin->geo_format->kind != GEO_LAYERS ||
-           stack->gdal->locate(&source, &sites->crs, box, &stack->arena, error);
+    double box[4] = {NAN};
+    bool located = stack->gdal->locate(&source, &sites->crs, box, &stack->arena, error);
+    sites->has_geometry = !isnan(box[0]);
+    return located;
 }
 
 bool sites_find(Sites *sites, const Table *table, const netling_options *options,

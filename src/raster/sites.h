@@ -8,7 +8,8 @@ typedef struct {
     size_t columns[2]; /* x and y in the table */
     double *x, *y;     /* copies, NaN in both where either is missing */
     size_t count;
-    Crs crs; /* of the table's columns */
+    Crs crs;           /* of the table's columns */
+    bool has_geometry; /* they come from a vector file or a raster */
 } Sites;
 
 /* Finds a pair of columns by their usual names, such as lon and lat. */

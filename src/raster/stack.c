@@ -40,7 +40,7 @@ static Request parse_request(const char *text, Arena *arena) {
     const char *colon = strchr(text, ':');
     if (equals && equals > text && *text != '/' && !(colon && colon < equals) &&
         !file_exists(text)) {
-        request.name = text_copy(text_trim(text_between(text, equals)), arena);
+        request.name = readable_name(text_trim(text_between(text, equals)), arena);
         request.address = equals + 1;
     }
     colon = strrchr(request.address, ':');
@@ -52,6 +52,13 @@ static Request parse_request(const char *text, Arena *arena) {
     return path && band && file_exists(path) ? (Request){request.name, path, band} : request;
 }
 
+const char *readable_name(Text text, Arena *arena) {
+    char *name = text_copy(text, arena);
+    for (Text rest = {name, text.length}; name && text_valid_length(rest) < rest.length;)
+        name[text_valid_length(rest)] = '?';
+    return name;
+}
+
 static const char *stem_of(const char *address, Arena *arena) {
     Text stem = text_of(address);
     while (stem.length > 1 && stem.start[stem.length - 1] == '/')
@@ -61,8 +68,8 @@ static const char *stem_of(const char *address, Arena *arena) {
             stem = text_between(at + 1, text_end(stem));
     for (size_t length = stem.length; length > 1; length--)
         if (stem.start[length - 1] == '.')
-            return text_copy((Text){stem.start, length - 1}, arena);
-    return text_copy(stem, arena);
+            return readable_name((Text){stem.start, length - 1}, arena);
+    return readable_name(stem, arena);
 }
 
 static RasterLayer name_layer(RasterFile *file, const Band *band, Request request, bool is_part,
@@ -99,17 +106,26 @@ static bool add_layers(RasterStack *stack, RasterFile *file, Request request, bo
     return arena_ok(&stack->arena, error);
 }
 
-static bool add_file(RasterStack *stack, Request request, bool is_part, netling_error *error) {
+/* Bands of one file that are named one by one still share its blocks. */
+static RasterFile *find_file(RasterStack *stack, const char *address, netling_error *error) {
+    for (size_t index = 0; index < BUFFER_COUNT(&stack->files, RasterFile *); index++)
+        if (strcmp(BUFFER_ITEMS(&stack->files, RasterFile *)[index]->address, address) == 0)
+            return BUFFER_ITEMS(&stack->files, RasterFile *)[index];
     RasterFile *file = ARENA_NEW(&stack->arena, RasterFile, 1);
     if (!arena_ok(&stack->arena, error))
-        return false;
-    file->address = request.address;
+        return NULL;
+    file->address = address;
     buffer_add(&stack->files, &file, sizeof(RasterFile *));
-    Raster *raster = stack->gdal->open(file->address, error);
+    Raster *raster = stack->gdal->open(address, error);
     bool described = raster && stack->gdal->describe(raster, &file->facts, &stack->arena, error) &&
                      buffer_ok(&stack->files, error);
     stack->gdal->close(raster);
-    if (!described)
+    return described ? file : NULL;
+}
+
+static bool add_file(RasterStack *stack, Request request, bool is_part, netling_error *error) {
+    RasterFile *file = find_file(stack, request.address, error);
+    if (!file)
         return false;
     if (file->facts.band_count || !*file->facts.parts || is_part)
         return add_layers(stack, file, request, is_part, error);
@@ -202,15 +218,16 @@ bool stack_align(RasterStack *stack, const Grid *grid, const Crs *crs, netling_e
     return true;
 }
 
-bool stack_read(const RasterStack *stack, const RasterLayer *layer, size_t worker, Window window,
-                Cells cells, netling_error *error) {
+Reading stack_read(const RasterStack *stack, const RasterLayer *layer, size_t worker, Window window,
+                   Cells cells, netling_error *error) {
     const RasterFile *file = layer->file;
     RasterHandle *handle = &file->handles[worker % file->handle_count];
     pthread_mutex_lock(&handle->lock);
     if (!handle->raster)
         handle->raster = stack->gdal->open(file->address, error);
-    bool read = handle->raster && stack->gdal->read(handle->raster, layer->band, &file->placement,
-                                                    layer->nearest, window, cells, error);
+    Reading read = handle->raster ? stack->gdal->read(handle->raster, layer->band, &file->placement,
+                                                      layer->nearest, window, cells, error)
+                                  : READ_FAILED;
     pthread_mutex_unlock(&handle->lock);
     return read;
 }

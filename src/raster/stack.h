@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "geo/raster.h"
 
 typedef struct {
@@ -49,8 +50,8 @@ bool stack_add_list(RasterStack *stack, const char *list, netling_error *error);
 /* Puts the layers on `grid`, or on the first one's if that is NULL, with a note on each file that
  * needs it. Layers without a coordinate system take that of the others, else `crs` if not NULL. */
 bool stack_align(RasterStack *stack, const Grid *grid, const Crs *crs, netling_error *error);
-bool stack_read(const RasterStack *stack, const RasterLayer *layer, size_t worker, Window window,
-                Cells cells, netling_error *error);
+Reading stack_read(const RasterStack *stack, const RasterLayer *layer, size_t worker, Window window,
+                   Cells cells, netling_error *error);
 /* Undoes stack_align for one file. */
 void file_release(const RasterStack *stack, RasterFile *file);
 void stack_close(RasterStack *stack);
@@ -60,6 +61,8 @@ bool stack_given_crs(RasterStack *stack, const netling_options *options, Crs *cr
                      netling_error *error);
 /* Room for `count` cells of a layer, of the type that its values need. */
 Cells layer_room(const RasterLayer *layer, size_t count, Arena *arena);
+/* A file's name as UTF-8, with ? for each byte that is not. */
+const char *readable_name(Text text, Arena *arena);
 /* One way of naming a code; NULL if the legend has none. */
 const char *legend_label(const Legend *legend, size_t way, double code);
 

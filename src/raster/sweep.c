@@ -19,9 +19,10 @@ typedef struct {
     Piece *pieces; /* one for each worker */
 
     Window swath;
-    Cells *striped; /* for each layer: the swath with its margin, or no array */
-    size_t taken;   /* pieces of the swath, or files of it */
-    size_t done;    /* cells */
+    Cells *striped;         /* for each layer: the swath with its margin, or no array */
+    atomic_bool *has_voids; /* for each of those */
+    size_t taken;           /* pieces of the swath, or files of it */
+    size_t done;            /* cells */
 
     /* Reading a swath: the next rows, and what each worker holds. */
     ptrdiff_t next_row;
@@ -68,6 +69,7 @@ static bool plan(Sweeping *sweeping, netling_error *error) {
     sweeping->swath_height = size_min(sweep->area.height, bytes ? side : SIZE_MAX);
 
     sweeping->striped = ARENA_NEW(arena, Cells, stack->count);
+    sweeping->has_voids = ARENA_NEW(arena, atomic_bool, stack->count);
     sweeping->pieces = ARENA_NEW(arena, Piece, pool_size(stack->pool));
     sweeping->runs = ARENA_NEW(arena, struct Run, pool_size(stack->pool));
     for (size_t index = 0; !arena->failed && index < stack->count; index++)
@@ -79,6 +81,7 @@ static bool plan(Sweeping *sweeping, netling_error *error) {
         Piece *piece = &sweeping->pieces[worker];
         size_t bands = sweep->output ? sweep->output->target.band_count : 0;
         piece->bands = ARENA_NEW(arena, float, bands *side *side);
+        piece->is_full = ARENA_NEW(arena, bool, stack->count);
         piece->layers = ARENA_NEW(arena, Cells, stack->count);
         for (size_t index = 0; piece->layers && index < stack->count; index++)
             piece->layers[index] =
@@ -129,12 +132,16 @@ static bool read_run(void *context, size_t worker, netling_error *error) {
     for (size_t row = 0; row < run.window.height; row += step) {
         Window rows = {swath.column, run.window.row + (ptrdiff_t)row, swath.width,
                        size_min(step, run.window.height - row)};
-        for (size_t index = 0; index < stack->count; index++)
-            if (stack->layers[index].file == run.file &&
-                !stack_read(stack, &stack->layers[index], worker, rows,
-                            cells_from(sweeping->striped[index], window_offset(swath, rows)),
-                            error))
+        for (size_t index = 0; index < stack->count; index++) {
+            if (stack->layers[index].file != run.file)
+                continue;
+            Cells cells = cells_from(sweeping->striped[index], window_offset(swath, rows));
+            Reading read = stack_read(stack, &stack->layers[index], worker, rows, cells, error);
+            if (read == READ_FAILED)
                 return false;
+            if (read == READ_SOME)
+                sweeping->has_voids[index] = true;
+        }
     }
     return true;
 }
@@ -155,7 +162,7 @@ static bool take_piece(void *context, size_t worker, bool *got, netling_error *e
     return keep_going(sweeping, error);
 }
 
-static void copy_from_swath(const Sweeping *sweeping, size_t layer, const Piece *piece) {
+static Reading copy_from_swath(const Sweeping *sweeping, size_t layer, const Piece *piece) {
     const Window swath = window_pad(sweeping->swath, sweeping->sweep->margin);
     const size_t width = piece->padded.width;
     for (size_t row = 0; row < piece->padded.height; row++) {
@@ -165,6 +172,7 @@ static void copy_from_swath(const Sweeping *sweeping, size_t layer, const Piece 
         memcpy(cells_start(to), cells_start(from),
                width * layer_cell_size(&sweeping->stack->layers[layer]));
     }
+    return sweeping->has_voids[layer] ? READ_SOME : READ_FULL;
 }
 
 static bool work_on_piece(void *context, size_t worker, netling_error *error) {
@@ -172,11 +180,14 @@ static bool work_on_piece(void *context, size_t worker, netling_error *error) {
     const RasterStack *stack = sweeping->stack;
     const Piece *piece = &sweeping->pieces[worker];
     for (size_t index = 0; index < stack->count; index++) {
-        if (stack->layers[index].file->facts.is_striped)
-            copy_from_swath(sweeping, index, piece);
-        else if (!stack_read(stack, &stack->layers[index], worker, piece->padded,
-                             piece->layers[index], error))
+        const RasterLayer *layer = &stack->layers[index];
+        Reading read =
+            layer->file->facts.is_striped
+                ? copy_from_swath(sweeping, index, piece)
+                : stack_read(stack, layer, worker, piece->padded, piece->layers[index], error);
+        if (read == READ_FAILED)
             return false;
+        piece->is_full[index] = read == READ_FULL;
     }
     return sweeping->sweep->work(sweeping->sweep->context, worker, piece, error);
 }
@@ -200,6 +211,8 @@ static bool sweep_swath(Sweeping *sweeping, size_t column, size_t row, netling_e
     sweeping->swath =
         window_overlap(area, (Window){area.column + (ptrdiff_t)column, area.row + (ptrdiff_t)row,
                                       sweeping->swath_width, sweeping->swath_height});
+    for (size_t index = 0; index < sweeping->stack->count; index++)
+        sweeping->has_voids[index] = false;
     sweeping->taken = 0;
     if (!pipeline_run(&(Pipeline){take_run, read_run, .context = sweeping}, pool, error))
         return false;

@@ -10,6 +10,7 @@ typedef struct {
     Window window;
     Window padded; /* with the margin on every side */
     Cells *layers; /* over `padded`; the work may change them */
+    bool *is_full; /* for each layer: every cell is known to have data */
     float *bands;  /* over `window`, one after another, for the work to fill */
 } Piece;
 

@@ -1,0 +1,17 @@
+"""A map by R's terra with nnet, timed inside R."""
+
+import subprocess
+from pathlib import Path
+
+from harness.generated import Network
+from harness.machine import tool
+
+
+def seconds_to_map(network: Network, processes: int, inputs: list[Path], output: Path) -> float:
+    arguments = (Path(__file__).with_suffix(".R"), *network.hidden, processes, output, *inputs)
+    return float(subprocess.check_output([tool("Rscript"), *map(str, arguments)]))
+
+
+def version() -> str:
+    code = 'cat(paste("terra", packageVersion("terra"), "with nnet", packageVersion("nnet")))'
+    return subprocess.check_output([tool("Rscript"), "-e", code], text=True)
