@@ -185,12 +185,12 @@ bool call_parse(Call *call, char *const *words, size_t count) {
         return count == 1 || find_command(call, words[1]);
 
     /* Each word or item of a list names at most one file, and the command may bring a default. */
-    size_t letters = count;
+    size_t room = count;
     for (size_t i = 0; i < count; i++)
-        letters += strlen(words[i]);
-    call->operands.items = calloc(count, sizeof(char *));
-    call->inputs.items = calloc(letters + 1, sizeof(char *));
-    call->outputs.items = calloc(count, sizeof(char *));
+        room += strlen(words[i]);
+    call->operands.items = calloc(count + 1, sizeof(char *));
+    call->inputs.items = calloc(room + 1, sizeof(char *));
+    call->outputs.items = calloc(count + 1, sizeof(char *));
     call->options = netling_options_new(NULL);
     if (!call->operands.items || !call->inputs.items || !call->outputs.items || !call->options)
         return refuse(call, NETLING_NO_MEMORY, "out of memory");

@@ -2,7 +2,7 @@
 #include "explore/feed.h"
 
 #include "base/number.h"
-#include "raster/sites.h"
+#include "table/coordinates.h"
 
 /* How well a layer answers to a name: by NAME=, stem or band name; exactly, or in other case. */
 static int fitness(const RasterLayer *layer, const char *name, Arena *arena) {
@@ -63,12 +63,12 @@ static const char *find_coordinates(Feed *feed) {
     const json_t *space = json_object_get(feed->model->report, "space");
     const Table *inputs = &feed->held.inputs;
     size_t columns[2];
-    bool in_degrees = false;
     for (size_t axis = 0; space && axis < 2; axis++) {
         const char *name = json_string_value(json_array_get(json_object_get(space, "xy"), axis));
         columns[axis] = name ? dictionary_find(&inputs->names, text_of(name)) : NOT_FOUND;
     }
-    if (!space && !guess_coordinates(inputs, columns, &in_degrees))
+    const bool in_degrees = !space && find_degrees(inputs, columns);
+    if (!space && !in_degrees && !find_x_and_y(inputs, columns))
         return NULL;
     bool any = false;
     for (size_t axis = 0; axis < 2; axis++) {

@@ -2,14 +2,13 @@
 #include "fit/space.h"
 
 #include "base/options.h"
-#include "raster/extent.h"
+#include "table/coordinates.h"
 
 static bool may_hold_points(const Table *table) {
     const GeoFormat *format = table->origin.geo_format;
     size_t columns[2];
-    bool in_degrees = false;
     return (table->origin.crs || (format && format->kind == GEO_LAYERS)) &&
-           guess_coordinates(table, columns, &in_degrees);
+           find_x_and_y(table, columns);
 }
 
 bool space_open(Space *space, const Table *table, const netling_options *options, Watch *watch,

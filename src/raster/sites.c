@@ -1,42 +1,13 @@
 /* Where the rows of a table lie on the ground. */
 #include "raster/sites.h"
 
-#include "base/arithmetic.h"
 #include "base/options.h"
-
-static size_t find_named(const Table *table, const char *names) {
-    for (size_t column = 0; column < table->column_count; column++)
-        if (table->columns[column].spec.type == COLUMN_NUMBER &&
-            list_has_any_case(names, text_of(table->columns[column].spec.name)))
-            return column;
-    return NOT_FOUND;
-}
-
-/* A layer's own points come first. */
-static const struct {
-    const char *x, *y;
-    bool in_degrees;
-} USUAL_NAMES[] = {
-    {"point_x", "point_y", false},
-    {"x", "y", false},
-    {"easting", "northing", false},
-    {"lon,long,lng,longitude,decimalLongitude", "lat,latitude,decimalLatitude", true}};
-
-bool guess_coordinates(const Table *table, size_t columns[2], bool *in_degrees) {
-    for (size_t index = 0; index < COUNT_OF(USUAL_NAMES); index++) {
-        columns[0] = find_named(table, USUAL_NAMES[index].x);
-        columns[1] = find_named(table, USUAL_NAMES[index].y);
-        *in_degrees = USUAL_NAMES[index].in_degrees;
-        if (columns[0] != NOT_FOUND && columns[1] != NOT_FOUND)
-            return true;
-    }
-    return false;
-}
+#include "table/coordinates.h"
 
 static bool find_columns(Sites *sites, const Table *table, const netling_options *options,
-                         bool *in_degrees, Arena *arena, netling_error *error) {
+                         Arena *arena, netling_error *error) {
     if (!option_given(options, OPTION_XY))
-        return guess_coordinates(table, sites->columns, in_degrees) ||
+        return find_x_and_y(table, sites->columns) || find_degrees(table, sites->columns) ||
                fail_at(error, NETLING_BAD_OPTION, (Place){.file = table->source},
                        "say which columns hold the coordinates with --xy X,Y");
     size_t *found = ARENA_NEW(arena, size_t, table->column_count + 1);
@@ -46,17 +17,13 @@ static bool find_columns(Sites *sites, const Table *table, const netling_options
         return false;
     if (count != 2)
         return fail(error, NETLING_BAD_OPTION, "--xy takes two columns, east first and then north");
-    const char *const degrees[] = {USUAL_NAMES[COUNT_OF(USUAL_NAMES) - 1].x,
-                                   USUAL_NAMES[COUNT_OF(USUAL_NAMES) - 1].y};
-    *in_degrees = true;
     for (size_t axis = 0; axis < 2; axis++) {
         const ColumnSpec *spec = &table->columns[found[axis]].spec;
         if (spec->type != COLUMN_NUMBER)
             return fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, spec->name},
                            "coordinates must be plain numbers, such as decimal degrees");
-        if (list_has_any_case(degrees[!axis], text_of(spec->name)))
+        if (names_degrees(spec->name, !axis))
             return fail(error, NETLING_BAD_OPTION, "--xy takes the longitude first");
-        *in_degrees &= list_has_any_case(degrees[axis], text_of(spec->name));
         sites->columns[axis] = found[axis];
     }
     return true;
@@ -67,8 +34,7 @@ static bool find_file_crs(Sites *sites, const Table *table, RasterStack *stack,
                           netling_error *error) {
     const Origin *origin = &table->origin;
     size_t own[2];
-    bool in_degrees = false;
-    if (!guess_coordinates(table, own, &in_degrees) || own[0] != sites->columns[0] || in_degrees)
+    if (!find_x_and_y(table, own) || own[0] != sites->columns[0])
         return true;
     sites->has_geometry = origin->crs != NULL;
     if (origin->crs)
@@ -88,9 +54,10 @@ bool sites_find(Sites *sites, const Table *table, const netling_options *options
     *sites = (Sites){.x = ARENA_NEW(arena, double, table->rows),
                      .y = ARENA_NEW(arena, double, table->rows),
                      .count = table->rows};
-    bool in_degrees = false;
-    if (!arena_ok(arena, error) || !find_columns(sites, table, options, &in_degrees, arena, error))
+    if (!arena_ok(arena, error) || !find_columns(sites, table, options, arena, error))
         return false;
+    bool in_degrees = names_degrees(table->columns[sites->columns[0]].spec.name, 0) &&
+                      names_degrees(table->columns[sites->columns[1]].spec.name, 1);
     for (size_t row = 0; row < table->rows; row++) {
         double x = value_at(&table->columns[sites->columns[0]].values, row);
         double y = value_at(&table->columns[sites->columns[1]].values, row);

@@ -12,9 +12,6 @@ typedef struct {
     bool has_geometry; /* they come from a vector file or a raster */
 } Sites;
 
-/* Finds a pair of columns by their usual names, such as lon and lat. */
-bool guess_coordinates(const Table *table, size_t columns[2], bool *in_degrees);
-
 /* By the option `xy`, else by name. Without a stack, which brings GDAL, the system stays unknown;
  * else it is the option `crs`, the file's own, or WGS 84 for longitude and latitude. */
 bool sites_find(Sites *sites, const Table *table, const netling_options *options,

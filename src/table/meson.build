@@ -3,6 +3,7 @@ sources += files(
   'category.c',
   'cell.c',
   'codes.c',
+  'coordinates.c',
   'date.c',
   'dictionary.c',
   'doubt.c',

@@ -2,6 +2,7 @@
 #include "table/sheet_output.h"
 
 #include "table/cell.h"
+#include "table/coordinates.h"
 #include "table/records.h"
 
 struct SheetOutput {
@@ -23,22 +24,12 @@ static GeoType type_for(const ColumnSpec *spec) {
     return GEO_TEXT;
 }
 
-static size_t find_coordinate(const SheetOutput *sheet, const char *names) {
-    for (size_t field = 0; field < sheet->width; field++)
-        if (sheet->fields[field].type == GEO_NUMBER &&
-            list_has_any_case(names, text_of(sheet->fields[field].name)))
-            return field;
-    return NOT_FOUND;
-}
-
-static void find_coordinates(const SheetOutput *sheet, GeoTarget *target) {
-    target->x = find_coordinate(sheet, "lon,long,lng,longitude");
-    target->y = find_coordinate(sheet, "lat,latitude");
-    target->in_degrees = target->x != NOT_FOUND && target->y != NOT_FOUND;
-    if (target->in_degrees)
-        return;
-    target->y = find_coordinate(sheet, "y,northing,point_y");
-    target->x = target->y == NOT_FOUND ? NOT_FOUND : find_coordinate(sheet, "x,easting,point_x");
+static void find_coordinates(const Table *table, GeoTarget *target) {
+    size_t columns[2];
+    target->in_degrees = find_degrees(table, columns);
+    bool found = target->in_degrees || find_x_and_y(table, columns);
+    target->x = found ? columns[0] : NOT_FOUND;
+    target->y = found ? columns[1] : NOT_FOUND;
 }
 
 static void describe_fields(SheetOutput *sheet, const SheetPlan *plan) {
@@ -71,7 +62,7 @@ SheetOutput *sheet_output_open(const SheetPlan *plan, netling_error *error) {
         if (origin->geo_format && origin->geo_format->kind == GEO_LAYERS)
             target.geometry = &source;
         describe_fields(&parts, plan);
-        find_coordinates(&parts, &target);
+        find_coordinates(table, &target);
         parts.writer = parts.geo->writer_open(&target, error);
     }
     if (!parts.writer) {
