@@ -75,7 +75,8 @@ static bool enter(Ensemble *ensemble, KindId id, netling_error *error) {
                    .judges = ensemble->judges,
                    .outputs = stack_open(&ensemble->stack, id, &ensemble->fit->arena),
                    .output_stride = ensemble->stack.comparison.stride};
-    return team_make(team, ensemble->fit, id, kind.knots && scout->members ? scout : NULL, error);
+    return team_make(team, ensemble->fit, id, id > KIND_SCOUT && scout->members ? scout : NULL,
+                     error);
 }
 
 static bool play_round(Ensemble *ensemble, double done_after, netling_error *error) {

@@ -32,7 +32,8 @@ static const Effort EFFORTS[] = {
 typedef struct {
     KindId id;
     Activation activation;
-    bool whitened, narrow;
+    size_t width; /* of the first layer; 0 to follow the table */
+    bool whitened;
     float blur;
     double curve_rate, thinning, decay;
 } Style;
@@ -40,9 +41,9 @@ typedef struct {
 static const Style STYLES[] = {
     {KIND_SMOOTH, ACTIVATION_SILU, .whitened = true, .decay = 0.02},
     {KIND_BLURRED, ACTIVATION_RELU, .blur = 0.4F, .decay = 0.03},
-    {KIND_SCOUT, ACTIVATION_SILU, .narrow = true, .thinning = 0.7, .decay = 0.01},
+    {KIND_SCOUT, ACTIVATION_SILU, .width = 16, .curve_rate = 2, .thinning = 0.7, .decay = 0.01},
     {KIND_CURVED, ACTIVATION_SILU, .whitened = true, .curve_rate = 1.75, .decay = 0.003},
-    {KIND_SPARSE, ACTIVATION_RELU, .narrow = true, .curve_rate = 4, .thinning = 0.8, .decay = 0.01},
+    {KIND_SPARSE, ACTIVATION_RELU, .width = 32, .curve_rate = 4, .thinning = 0.8, .decay = 0.01},
     {KIND_ROUGH, ACTIVATION_RELU, .curve_rate = 8, .decay = 0.003},
 };
 
@@ -92,8 +93,8 @@ static bool is_wanted(KindId id, Shape shape, const Effort *effort) {
 }
 
 static size_t first_width(const Style *style, Shape shape, const Effort *effort) {
-    if (style->narrow)
-        return 32;
+    if (style->width)
+        return style->width;
     if (shape.outputs >= MANY_OUTPUTS)
         return 64 * effort->widening;
     return shape.outputs > 1 || shape.rows >= LARGE_TABLE || style->blur > 0
@@ -104,15 +105,17 @@ static size_t first_width(const Style *style, Shape shape, const Effort *effort)
 static Kind adam_kind(const Style *style, Shape shape, const Effort *effort) {
     const size_t rows = shape.rows;
     const bool rough = style->id == KIND_ROUGH;
-    const size_t usual_batch = rows < SMALL_TABLE   ? 32
-                               : rows < 6000        ? 64
-                               : rows < LARGE_TABLE ? 128
-                                                    : 256;
-    /* Each step moves every knot, so fine curves take fewer and larger ones. */
-    const size_t batch = size_min(rough ? 2 * usual_batch : usual_batch, rows / 2);
+    const size_t usual_batch = rows < SMALL_TABLE        ? 32
+                               : rows < 6000             ? 64
+                               : rows < LARGE_TABLE      ? 128
+                               : rows < 10 * LARGE_TABLE ? 256
+                                                         : 768;
+    /* Each step moves every knot, so fine or many curves take fewer and larger ones. */
+    const size_t batch =
+        size_min(rough || style->id == KIND_SCOUT ? 2 * usual_batch : usual_batch, rows / 2);
     const size_t seen = (size_t)(effort->survey * rows_to_see(shape, effort));
     return (Kind){.hidden = {first_width(style, shape, effort),
-                             shape.outputs >= MANY_OUTPUTS && !style->narrow ? 64 : 32},
+                             shape.outputs >= MANY_OUTPUTS && !style->width ? 64 : 32},
                   .activation = style->activation,
                   .knots = rough                   ? shape.fine_knots
                            : style->curve_rate > 0 ? USUAL_KNOTS

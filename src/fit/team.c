@@ -6,26 +6,37 @@
 /* Longer weights than usual put more of the first layer's bends among the data. */
 static const float FIRST_LAYER_GAIN = 2;
 
-/* The sum of the squares of the first layer's weights from one input. */
-static float input_use(const Member *member, size_t input) {
-    const Net *net = &member->net;
-    const float *weight = member->weights + net->connections->offset + input;
+static float mean_square(const float *weights, size_t count, size_t stride) {
     float sum = 0;
-    for (size_t unit = 0; unit < net->layers[1].size; unit++, weight += net->input_count)
-        sum += *weight * *weight;
-    return sum;
+    for (size_t index = 0; index < count; index++)
+        sum += weights[index * stride] * weights[index * stride];
+    return sum / (float)count;
 }
 
-/* Marks the rank features whose numbers the scout uses most. `uses` is scratch. */
+/* How strongly a number drives a member's first layer, directly and through its curve. */
+static float use_of(const Member *member, const Feature *rank, const Lookup *curve) {
+    const Net *net = &member->net;
+    const size_t units = net->layers[net->lookup_layer].size;
+    return mean_square(member->weights + net->connections->offset + rank[-1].line, units,
+                       net->input_count) +
+           mean_square(member->weights + curve->offset, curve->entries * units, 1);
+}
+
+/* Marks the rank features that the scout, which has a curve for each, uses most. */
 static void choose_curves(const Encoding *encoding, const Member *scout, float *uses,
                           bool *chosen) {
+    for (size_t index = 0; index < encoding->feature_count; index++)
+        chosen[index] = !scout;
+    if (!scout)
+        return;
+    const Lookup *curve = scout->net.lookups;
     for (size_t index = 0; index < encoding->feature_count; index++) {
         const Feature *feature = &encoding->features[index];
-        uses[index] =
-            scout && feature->kind == FEATURE_RANK ? input_use(scout, feature[-1].line) : -1;
-        chosen[index] = !scout;
+        while (feature->kind == FEATURE_RANK && curve->input != feature->line)
+            curve++;
+        uses[index] = feature->kind == FEATURE_RANK ? use_of(scout, feature, curve) : -1;
     }
-    for (size_t count = 0; scout && count < MOST_CURVES; count++) {
+    for (size_t count = 0; count < MOST_CURVES; count++) {
         size_t most = 0;
         for (size_t index = 1; index < encoding->feature_count; index++)
             most = uses[index] > uses[most] ? index : most;
