@@ -183,7 +183,9 @@ static void plan_category(const Planning *planning, size_t column) {
         if (rows >= least && as_table)
             plan->table[level] = (float)++entries;
         else if (rows >= least)
-            add(plan, (Feature){.kind = FEATURE_LEVEL, .level = (double)level});
+            add(plan, (Feature){.kind = FEATURE_LEVEL,
+                                .level = (double)level,
+                                .scaling.missing = (float)rows / (float)fit->rows.count});
     }
     plan->lumped = least > 2 || (least > 1 && !as_table);
     if (as_table)

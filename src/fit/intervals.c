@@ -13,11 +13,11 @@ enum {
     LEAST_ROWS_FOR_SLOPE = 30, /* below this, the spread is the same everywhere */
     LEAST_ROWS_FOR_NET = 400,  /* below this, it follows the prediction alone */
     HIDDEN_UNITS = 16,
-    EPOCHS = 12,
+    EPOCHS = 16,
     MOST_INFLATION = 10,
 };
 /* Of the mean residual. It keeps one lucky row's logarithm from counting for too much. */
-static const double RESIDUAL_FLOOR = 0.02;
+static const double RESIDUAL_FLOOR = 0.003;
 
 typedef struct {
     const Fit *fit;
@@ -157,7 +157,7 @@ static bool train_and_calibrate(Spread *spread, netling_error *error) {
                        .plan = {.solver = spread->sees_inputs ? &SOLVER_ADAM : &SOLVER_LM,
                                 .seed = spread->fit->seed,
                                 .batch = rows > 2000 ? 64 : 32,
-                                .rate = 0.1,
+                                .rate = 0.3,
                                 .momentum = 0.9,
                                 .scheduled = true,
                                 .decay = spread->sees_inputs ? 0 : 1 / (double)rows,

@@ -127,6 +127,14 @@ static void search(const Stack *stack, Blend *blend) {
     }
 }
 
+/* How much of a blend of numbers to believe, given that chance alone would make one seem to explain
+ * a few rows' worth of variance (after James and Stein 1961). */
+static double credibility(const Stack *stack, double loss) {
+    static const double CHANCE_ROWS = 6;
+    const double gain = blend_loss(stack, (double[KIND_COUNT]){0}) - loss;
+    return gain > 0 ? 1 - pow(CHANCE_ROWS * loss / (gain * (double)stack->rows), 2) : 0;
+}
+
 void stack_weigh(const Stack *stack, double shares[KIND_COUNT]) {
     Blend found;
     share_by_merit(stack, shares);
@@ -139,7 +147,8 @@ void stack_weigh(const Stack *stack, double shares[KIND_COUNT]) {
         double share = doubt * shares[kind] + (1 - doubt) * found.shares[kind] / sum;
         shares[kind] = share >= LEAST_SHARE ? share : 0;
     }
-    scale_to(shares, sum);
+    const bool numbers = stack->comparison.loss == LOSS_SQUARED;
+    scale_to(shares, fmax(sum * (numbers ? credibility(stack, found.loss) : 1), LEAST_SUM));
 }
 
 void stack_weigh_without(const Stack *stack, Span rows, double shares[KIND_COUNT]) {

@@ -159,7 +159,8 @@ typedef struct {
     size_t (*read_column)(const double *doubles, const float *floats, size_t stride, size_t rows,
                           double *out);
     void (*standardize)(const double *values, size_t stride, const Scaling *scaling, float *out);
-    /* Where each value lies among rising knots: 0 at or below the first, count - 1 at the last. */
+    /* Where each value of a tile lies among two or more rising knots: 0 at or below the first,
+     * count - 1 at the last. */
     void (*locate)(const float *values, size_t stride, const float *knots, size_t count,
                    float *out);
     /* For each row of a tile, the least value and the line that holds it. */

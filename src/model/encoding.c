@@ -53,7 +53,8 @@ static void encode_feature(const Feature *feature, const Kernels *kernels, const
                         feature->table_size, line);
     } else if (feature->kind == FEATURE_LEVEL) {
         for (size_t row = 0; row < stride; row++)
-            line[row] = cells[row] == feature->level ? 1 : 0;
+            line[row] =
+                cells[row] >= 0 ? (float)(cells[row] == feature->level) : feature->scaling.missing;
     } else {
         for (size_t row = 0; row < stride; row++)
             line[row] = simple_feature(feature, cells[row]);

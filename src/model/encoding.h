@@ -8,7 +8,7 @@
 typedef enum {
     FEATURE_NUMBER,
     FEATURE_MISSING, /* 1 where the cell is empty */
-    FEATURE_LEVEL,   /* 1 where the cell holds one category */
+    FEATURE_LEVEL,   /* 1 for one category; its share of the rows for an unknown or empty cell */
     FEATURE_WAVE,    /* a date's place in a cycle */
     /* The rest are positions in lookup tables. */
     FEATURE_RANK,  /* among the quantiles of the number feature before it */
@@ -20,7 +20,7 @@ typedef struct {
     FeatureKind kind;
     size_t column;
     size_t line;          /* in the tile: the dense features come first */
-    Scaling scaling;      /* of a number */
+    Scaling scaling;      /* of a number; a level has only `missing` */
     double level;         /* the category */
     double period, phase; /* of a wave, in seconds and in turns */
     float *table;         /* a rank's knots, or each category's entry */

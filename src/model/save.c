@@ -22,7 +22,8 @@ static json_t *feature_json(const Feature *feature) {
                          scaling->centre, "scale", scaling->scale, "missing", scaling->missing,
                          "limit", scaling->limit);
     if (feature->kind == FEATURE_LEVEL)
-        return json_pack("{ss sI sf}", "kind", kind, "column", column, "level", feature->level);
+        return json_pack("{ss sI sf sf}", "kind", kind, "column", column, "level", feature->level,
+                         "missing", scaling->missing);
     if (feature->kind == FEATURE_WAVE)
         return json_pack("{ss sI sf sf}", "kind", kind, "column", column, "period", feature->period,
                          "phase", feature->phase);

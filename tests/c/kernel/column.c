@@ -52,7 +52,7 @@ static double place_among(const float *knots, size_t count, double value) {
 }
 
 void try_locate(const Kernels *set) {
-    const size_t stride = pick_stride(set), count = pick(1, 17);
+    const size_t stride = pick_stride(set), count = pick(2, 40);
     float *values = floats(stride, 4), *knots = floats(count, 3), *out = floats(stride, 1);
     for (size_t knot = 1; knot < count; knot++)
         knots[knot] = knots[knot - 1] + (float)uniform(0.01, 0.6);

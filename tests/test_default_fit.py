@@ -1,0 +1,168 @@
+"""The default fit: its accuracy on known functions, and how far its claims hold on new rows."""
+
+import numpy as np
+import pytest
+from samples import QUICK, numbers, plots, rmse, species
+
+pytestmark = pytest.mark.optimised
+
+
+def table_of(inputs, y):
+    return {**{f"x{i + 1}": column for i, column in enumerate(inputs)}, "y": y}
+
+
+def uniform(rows, inputs, seed=0, reach=1):
+    return np.random.default_rng(seed).uniform(-reach, reach, (inputs, rows))
+
+
+def noise(rows, size=1, seed=9):
+    return np.random.default_rng(seed).normal(0, size, rows)
+
+
+def error_against_truth(netling, function, rows, inputs, size, reach=1):
+    """Fit noisy values of a function, and measure new predictions against the function itself."""
+    x, new = uniform(rows, inputs, reach=reach), uniform(1000, inputs, seed=1, reach=reach)
+    netling.fit(table_of(x, function(x) + noise(rows, size)))
+    return rmse(numbers(netling.predict(table_of(new, function(new))), "y_pred"), function(new))
+
+
+def test_an_exact_function_comes_out_nearly_exact(netling):
+    assert error_against_truth(netling, lambda x: x[0] ** 2 - x[1] ** 2, 1000, 2, 0, 2) < 0.005
+
+
+def test_steps_are_followed(netling):
+    assert error_against_truth(netling, lambda x: np.floor(4 * x[0]) + x[1], 4000, 3, 0.3) < 0.15
+
+
+def test_a_few_inputs_are_found_among_a_thousand(netling):
+    def function(x):
+        return 2 * x[500] + 3 * x[999] ** 2 + np.sin(3 * x[7])
+
+    # The function itself has a standard deviation of 1.6.
+    assert error_against_truth(netling, function, 400, 1000, 0.3) < 0.5
+
+
+def test_an_input_with_no_trend_is_not_overlooked_in_a_wide_table(netling):
+    def function(x):
+        return x[:20].sum(0) / 4 + np.cos(4 * np.pi * x[29])
+
+    assert error_against_truth(netling, function, 3000, 30, 0.1) < 0.25
+
+
+def test_ten_rows_give_a_sound_model(netling):
+    assert error_against_truth(netling, lambda x: x[0] + 2 * x[1], 10, 2, 0.1) < 0.4
+
+
+def test_a_category_of_thousands_of_levels_is_learnt(netling):
+    random = np.random.default_rng(0)
+    effects = random.normal(size=3000)
+    site, a = random.integers(0, 3000, 30_000), random.normal(size=30_000)
+    y = effects[site] + a + noise(30_000, 0.3)
+    report = netling.fit({"site": [f"s{number}" for number in site], "a": a, "y": y}, *QUICK)
+    assert report["control"]["rmse"] < 0.45  # 1.04 without the sites
+
+
+def test_a_rare_class_is_recognised(netling):
+    x = uniform(5000, 4)
+    rare = (x[0] > 0.8) & (x[1] > 0.8)
+    report = netling.fit(table_of(x, np.where(rare, "rare", np.where(x[2] > 0, "up", "down"))))
+    at = report["control"]["classes"].index("rare")
+    assert report["control"]["confusion"][at][at] > 0.6 * rare.sum()
+
+
+@pytest.mark.parametrize(("rows", "inputs"), [(100, 10), (200, 100), (2500, 5)])
+def test_pure_noise_is_not_called_signal(netling, rows, inputs):
+    report = netling.fit(table_of(uniform(rows, inputs), noise(rows)))
+    assert -0.1 < report["control"]["r2"] <= 0.02
+
+
+def test_the_baselines_agree_with_numpy(netling):
+    x = uniform(2000, 3)
+    y = x[0] + x[1] ** 2 + noise(2000, 0.1)
+    baselines = netling.fit(table_of(x, y), *QUICK)["baselines"]
+    design = np.column_stack([*x, np.ones(2000)])
+    linear = rmse(design @ np.linalg.lstsq(design, y, rcond=None)[0], y)
+    assert baselines["linear"]["rmse"] == pytest.approx(linear, rel=0.01)
+    assert baselines["constant"]["rmse"] == pytest.approx(y.std(), rel=0.01)
+
+
+def test_the_held_out_file_gives_the_reported_error(netling):
+    table = plots()
+    report = netling.fit(table, "--held-out", "held.csv", "--folds", 3)
+    held = np.genfromtxt(netling.folder / "held.csv", delimiter=",", names=True)
+    assert held["y"] == pytest.approx(table["y"])
+    assert rmse(held["y_pred"], table["y"]) == pytest.approx(report["control"]["rmse"], rel=1e-4)
+
+
+def farms(count, seed):
+    """Each farm has its own place and its own offset, which says nothing of other farms."""
+    random = np.random.default_rng(seed)
+    farm = np.repeat(np.arange(count), 20)
+    place, offset = random.uniform(-1, 1, (2, count)), random.normal(size=count)
+    a = random.uniform(-1, 1, len(farm))
+    y = a + offset[farm] + random.normal(0, 0.1, len(farm))
+    names = [f"farm{number}" for number in farm]
+    return {"farm": names, "east": place[0, farm], "north": place[1, farm], "a": a, "y": y}
+
+
+def test_groups_give_the_error_and_intervals_for_new_groups(netling):
+    assert netling.fit(farms(60, 0), "--ignore", "farm")["control"]["rmse"] < 0.4
+    assert netling.fit(farms(60, 0), "--group", "farm")["control"]["rmse"] > 0.8
+    netling.write("new.csv", farms(200, 1))
+    assert netling.json("score", "model.netling", "new.csv")["coverage"] > 0.8
+
+
+@pytest.mark.parametrize("level", [0.5, 0.9])
+def test_intervals_hold_their_level_where_it_is_quiet_and_where_it_is_noisy(netling, level):
+    def sample(seed):
+        x = uniform(6000, 2, seed)
+        return table_of(x, x[0] + noise(6000, seed=seed + 10) * np.where(x[1] > 0, 1, 0.1))
+
+    netling.fit(sample(0), "--level", level)
+    new = sample(1)
+    rows = netling.predict(new)
+    inside = (numbers(rows, "y_lo") <= new["y"]) & (new["y"] <= numbers(rows, "y_hi"))
+    for half in (new["x2"] > 0.25, new["x2"] < -0.25):
+        assert inside[half].mean() == pytest.approx(level, abs=0.06)
+
+
+def test_zinc_never_goes_negative(netling, real_data):
+    meuse = real_data("spatial/meuse/meuse.csv")
+    netling("fit", meuse, "--target", "zinc", "--inputs", "dist,elev", "-o", "model.netling")
+    rows = netling.predict({"dist": np.linspace(0, 3, 50), "elev": np.linspace(5, 20, 50)})
+    assert numbers(rows, "zinc_lo").min() >= 0
+
+
+def test_class_probabilities_are_calibrated(netling):
+    netling.fit(species(8000))
+    new = species(20_000, seed=1)
+    chances = numbers(netling.predict(new), "p_elm")
+    for least in (0, 0.25, 0.5, 0.75):
+        near = (least <= chances) & (chances <= least + 0.25)
+        assert np.mean(new["kind"][near] == "elm") == pytest.approx(chances[near].mean(), abs=0.07)
+
+
+@pytest.mark.parametrize("how", [(), ("--hidden", 8)])
+def test_a_new_combination_of_ordinary_values_is_flagged(netling, how):
+    def sample(seed, sign):
+        a = uniform(1000, 1, seed)[0]
+        b = sign * a + noise(1000, 0.05, seed)
+        return {"a": a, "b": b, "y": a + b + noise(1000, 0.05, seed + 5)}
+
+    netling.fit(sample(0, 1), *how)
+    assert numbers(netling.predict(sample(1, 1)), "outside").mean() < 0.1
+    crossed = sample(1, -1)
+    assert numbers(netling.predict(crossed), "outside")[abs(crossed["a"]) > 0.3].mean() > 0.95
+
+
+def test_importance_follows_each_inputs_share_of_the_variance(netling):
+    x = uniform(3000, 3)
+    report = netling.fit(table_of(x, 2 * x[0] + x[1] + noise(3000, 0.1)), *QUICK)
+    shares = [column["importance"] for column in report["columns"]]
+    assert shares == pytest.approx([0.8, 0.2, 0], abs=0.04)
+
+
+def test_a_time_limit_that_cuts_the_work_is_reported_and_still_gives_a_model(netling):
+    report = netling.fit(plots(rows=50_000), "--effort", "best", "--time", 1, "--threads", 1)
+    assert report["stopped"] == "time"
+    assert report["control"]["r2"] > 0.5
