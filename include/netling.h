@@ -109,11 +109,31 @@ bool netling_table_add_floats(netling_table *table, const char *name, const floa
                               size_t stride, netling_error *error);
 bool netling_table_add_text(netling_table *table, const char *name, const char *const *values,
                             netling_error *error);
-/* The same for a whole row-major matrix. */
+/* Row r holds names[codes[r]], or nothing if its code is negative. Both arrays are copied. A name
+ * that no row holds is still a category, so a model can be given classes that it has yet to see. */
+bool netling_table_add_categories(netling_table *table, const char *name, const int *codes,
+                                  const char *const *names, size_t count, netling_error *error);
+/* Seconds since 1970-01-01 00:00, or since midnight unless `with_day`. They are not copied. */
+bool netling_table_add_dates(netling_table *table, const char *name, const double *seconds,
+                             bool with_day, netling_error *error);
+/* A table over a whole row-major matrix. */
 netling_table *netling_table_of(const double *values, size_t rows, size_t columns,
                                 netling_error *error);
 
 size_t netling_table_rows(const netling_table *table);
+
+typedef struct {
+    const char *name;
+    const char *type;          /* "number", "category", "date" or "text" */
+    const char *const *levels; /* what the values of a category or of text are indices of */
+    size_t level_count;
+    bool with_day; /* of a date, as in netling_table_add_dates */
+} netling_column;
+
+/* Describes a column and, unless `values` is NULL, copies each row's value there. The text belongs
+ * to the table. False past the last column. */
+bool netling_table_column(const netling_table *table, size_t index, netling_column *column,
+                          double *values);
 /* How the table was read, and each column's statistics. */
 char *netling_table_inspect(const netling_table *table, const netling_options *options,
                             netling_error *error);
@@ -127,8 +147,20 @@ typedef struct netling_model netling_model;
 netling_model *netling_fit(const netling_table *table, const netling_options *options,
                            netling_error *error);
 
+/* A copy of the model that has also learnt the table's rows, in `epochs` passes (else one) of adam,
+ * or of sgd if that is the `solver`. Scaling, categories, intervals, the outside flag and the
+ * reported errors remain those of the first fit. */
+netling_model *netling_fit_further(const netling_model *model, const netling_table *table,
+                                   const netling_options *options, netling_error *error);
+/* For a model fresh from netling_fit, the training and the control error after each epoch, in
+ * pairs; else no epochs. Of an ensemble, those of the kind of network that was then in the lead. */
+const double *netling_model_history(const netling_model *model, size_t *epochs);
+
 bool netling_model_save(const netling_model *model, const char *path, netling_error *error);
 netling_model *netling_model_load(const char *path, netling_error *error);
+/* The same in memory: `size` bytes, as in the file. */
+char *netling_model_to_bytes(const netling_model *model, size_t *size, netling_error *error);
+netling_model *netling_model_from_bytes(const char *bytes, size_t size, netling_error *error);
 /* Inputs, layers, errors, importance, and the options and version that made it. */
 char *netling_model_describe(const netling_model *model, netling_error *error);
 void netling_model_free(netling_model *model);
@@ -144,6 +176,17 @@ const char *netling_model_class(const netling_model *model, size_t index);
  * Inputs are found by name. A row with no input at all gets NaN. */
 bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
                      const netling_options *options, netling_error *error);
+
+/* For a few rows at a time, again and again: it keeps its working memory, and starts no threads.
+ * It serves one thread at a time, and the model must outlive it. */
+typedef struct netling_predictor netling_predictor;
+netling_predictor *netling_predictor_new(const netling_model *model, const netling_options *options,
+                                         netling_error *error);
+/* As netling_predict. The numbers that a table is over may change between calls. */
+bool netling_predictor_run(netling_predictor *predictor, const netling_table *table,
+                           double *predictions, netling_error *error);
+void netling_predictor_free(netling_predictor *predictor);
+
 /* Copies a table file with the predictions added, in constant memory, and reports the counts. */
 char *netling_predict_file(const netling_model *model, const char *input, const char *output,
                            const netling_options *options, netling_error *error);

@@ -62,6 +62,9 @@ bool watch_fraction(Watch *watch, double fraction) {
 }
 
 bool watch_update(Watch *watch, netling_progress progress) {
+    if (watch && watch->history)
+        buffer_add(watch->history, (double[]){progress.train_error, progress.control_error},
+                   2 * sizeof(double));
     if (is_heard(watch)) {
         progress.stage = watch->progress.stage;
         watch->progress = progress;

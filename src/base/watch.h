@@ -1,7 +1,7 @@
 /* The link between long work on any thread and the caller's progress callback. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,6 +10,7 @@ typedef struct {
     netling_watcher *watcher;
     void *context;
     pthread_t caller; /* the only thread that calls the watcher or touches `progress` */
+    Buffer *history;  /* unless NULL, it gets the two errors of each update */
     netling_progress progress;
     double due; /* when the watcher is next called */
     bool muted; /* notes are dropped */

@@ -196,9 +196,7 @@ static bool make_schema(const Choice *choice, bool classes, netling_error *error
     return schema_make(&model->schema, fit->table, columns, count, &model->arena, error);
 }
 
-static bool take_weights(const Choice *choice, netling_error *error) {
-    Fit *fit = choice->fit;
-    size_t picked = choice->weight.columns[0];
+bool take_weights(Fit *fit, size_t picked, netling_error *error) {
     const Column *column = &fit->table->columns[picked];
     for (size_t row = 0; row < fit->table->rows; row++) {
         if (column->spec.type != COLUMN_NUMBER || !(value_at(&column->values, row) >= 0))
@@ -230,7 +228,7 @@ bool choose_columns(Fit *fit, netling_error *error) {
         return false;
     bool classes = wants_classes(&choice);
     if (!make_schema(&choice, classes, error) ||
-        (choice.weight.count && !take_weights(&choice, error)) ||
+        (choice.weight.count && !take_weights(fit, choice.weight.columns[0], error)) ||
         (choice.group.count && !take_groups(&choice, error)))
         return false;
     watch_note(fit->watch, "Predicting %s (%s) from %s.", list_names(&choice, choice.targets),

@@ -23,13 +23,16 @@ static bool train_model(Fit *fit, netling_error *error) {
     bool ensemble = !fit->by_hand && fit->rows.count >= LEAST_ENSEMBLE_ROWS;
     fit->started = clock_seconds();
     watch_stage(fit->watch, "training");
+    fit->watch->history =
+        ensemble ? &model->history : NULL; /* each run of one network has its own */
     if (!plan_targets(fit, error) ||
         !plan_features(fit, !ensemble, &model->encoding, &model->arena, error) ||
         !(ensemble ? fit_ensemble(fit, error) : fit_network(fit, error)))
         return false;
+    fit->watch->history = NULL;
     watch_stage(fit->watch, "checking");
     watch_poll(fit->watch);
-    return assess_model(fit, model, error);
+    return buffer_ok(&model->history, error) && assess_model(fit, model, error);
 }
 
 /* The first input that is a date, or the number of inputs. */

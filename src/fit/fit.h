@@ -85,6 +85,7 @@ void snapshot_close(Snapshot *snapshot);
 
 /* columns.c: sets the model's schema and task, and the fit's columns, weights and groups. */
 bool choose_columns(Fit *fit, netling_error *error);
+bool take_weights(Fit *fit, size_t picked, netling_error *error);
 
 /* rows.c: the rows with every target, some input and some weight. */
 bool choose_rows(Fit *fit, netling_error *error);

@@ -13,8 +13,8 @@ static bool is_due(const netling_options *options, OptionId every, size_t epoch)
     return period && epoch % period == 0;
 }
 
-static bool keeps_history(const Run *run) {
-    return option_given(run->fit->options, OPTION_HISTORY) ||
+static bool keeps_history(const Run *run, size_t epoch) {
+    return epoch <= MOST_RECALLED_EPOCHS || option_given(run->fit->options, OPTION_HISTORY) ||
            option_given(run->fit->options, OPTION_SNAPSHOT_EVERY);
 }
 
@@ -84,7 +84,7 @@ bool journal_epoch(void *context, const Trainer *trainer, netling_error *error) 
     Run *run = context;
     const netling_progress progress = tell_epoch(trainer, run->fit->options);
     const size_t epoch = progress.epoch;
-    if (!keeps_history(run))
+    if (!keeps_history(run, epoch))
         return true;
     if (!grow_history(run, epoch, error))
         return false;

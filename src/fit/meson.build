@@ -9,6 +9,7 @@ sources += files(
   'features.c',
   'fit.c',
   'folds.c',
+  'further.c',
   'importance.c',
   'intervals.c',
   'journal.c',

@@ -99,6 +99,8 @@ static bool keep_best(const Training *training, netling_error *error) {
     if (!arena_ok(&model->arena, error))
         return false;
     adopt_run(model, member, &kept, training->plan.solver);
+    buffer_add(&model->history, best->history,
+               size_min(best->epochs, MOST_RECALLED_EPOCHS) * 2 * sizeof(double));
     if (training->run_count > 1) {
         json_t *errors = json_array();
         for (const Run *run = training->runs; run < training->runs + training->run_count; run++)

@@ -13,6 +13,9 @@ void plan_from_options(const netling_options *options, const Solver *solver, siz
 bool check_solver_options(const netling_options *options, const Solver *solver,
                           netling_error *error);
 
+/* A model recalls the errors of this many epochs, so that endless training takes bounded memory. */
+enum { MOST_RECALLED_EPOCHS = 100000 };
+
 /* One start from random weights, and how it went. */
 typedef struct {
     const Fit *fit;
@@ -25,7 +28,7 @@ typedef struct {
     double effective_weights;
     Stop stop;
 
-    double *history; /* the training and the control error of each epoch, if wanted */
+    double *history; /* the training and the control error of each epoch */
     size_t history_room;
     bool ok;
     netling_error error;

@@ -72,33 +72,38 @@ static char *header_text(Archive *archive, json_t *description, netling_error *e
     return json_finish(header, error);
 }
 
-bool archive_save(Archive *archive, json_t *description, const char *path, netling_error *error) {
+char *archive_bytes(Archive *archive, json_t *description, size_t *size, netling_error *error) {
     char *header = header_text(archive, description, error);
     if (!header)
-        return false;
+        return NULL;
     uint64_t length = round_up(strlen(header), LENGTH_BYTES);
-    size_t size = LENGTH_BYTES + length + archive->size;
-    char *file = malloc(size + 1);
+    *size = LENGTH_BYTES + length + archive->size;
+    char *file = malloc(*size + 1);
     if (file) {
         char digits[CHECKSUM_DIGITS + 1];
         memcpy(file, &length, LENGTH_BYTES);
         snprintf(file + LENGTH_BYTES, length + 1, "%-*s", (int)length, header);
         memcpy(file + LENGTH_BYTES + length, archive->data, archive->size);
-        write_checksum(file, size, digits);
+        write_checksum(file, *size, digits);
         memcpy(file + CHECKSUM_AT, digits, CHECKSUM_DIGITS);
+    } else {
+        fail_memory(error);
     }
-    bool ok = file ? file_write(path, file, size, error) : fail_memory(error);
-    free(file);
     free(header);
+    return file;
+}
+
+bool archive_save(Archive *archive, json_t *description, const char *path, netling_error *error) {
+    size_t size = 0;
+    char *file = archive_bytes(archive, description, &size, error);
+    bool ok = file && file_write(path, file, size, error);
+    free(file);
     return ok;
 }
 
-static bool open_file(Archive *archive, const char *path, netling_error *error) {
+static bool open_file(Archive *archive, size_t size, const char *path, netling_error *error) {
     Place place = {.file = path};
-    size_t size = 0;
-    char *file = archive->file = file_read(path, MOST_FILE_BYTES, &size, error);
-    if (!file)
-        return false;
+    char *file = archive->file;
     if (size < CHECKED_FROM || memcmp(file + LENGTH_BYTES, OPENING, sizeof OPENING - 1) != 0)
         return fail_at(error, NETLING_BAD_DATA, place,
                        "this is not a Netling model, or its start is damaged or cut short");
@@ -116,9 +121,9 @@ static bool open_file(Archive *archive, const char *path, netling_error *error) 
     return true;
 }
 
-json_t *archive_load(Archive *archive, const char *path, netling_error *error) {
-    *archive = (Archive){0};
-    if (!open_file(archive, path, error))
+static json_t *read_description(Archive *archive, size_t size, const char *path,
+                                netling_error *error) {
+    if (!open_file(archive, size, path, error))
         return NULL;
     const char *version = FORMAT_VERSION;
     const char *described = "";
@@ -135,6 +140,22 @@ json_t *archive_load(Archive *archive, const char *path, netling_error *error) {
         fail_at(error, NETLING_BAD_DATA, (Place){.file = path},
                 "the model's description is damaged");
     return description;
+}
+
+json_t *archive_load(Archive *archive, const char *path, netling_error *error) {
+    size_t size = 0;
+    *archive = (Archive){.file = file_read(path, MOST_FILE_BYTES, &size, error)};
+    return archive->file ? read_description(archive, size, path, error) : NULL;
+}
+
+json_t *archive_from_bytes(Archive *archive, const char *bytes, size_t size, netling_error *error) {
+    *archive = (Archive){.file = malloc(size + 1)};
+    if (!archive->file) {
+        fail_memory(error);
+        return NULL;
+    }
+    memcpy(archive->file, bytes, size);
+    return read_description(archive, size, NULL, error);
 }
 
 static Span find_array(const Archive *archive, const char *name, bool doubles) {

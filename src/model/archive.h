@@ -17,9 +17,12 @@ void archive_add(Archive *archive, const char *name, const void *values, size_t 
                  bool doubles);
 /* Takes over `description`, where NULL means that memory ran out. */
 bool archive_save(Archive *archive, json_t *description, const char *path, netling_error *error);
+/* The same, as the file's bytes, which are released with free(). */
+char *archive_bytes(Archive *archive, json_t *description, size_t *size, netling_error *error);
 
-/* Returns the description, which the caller releases. */
+/* These return the description, which the caller releases. */
 json_t *archive_load(Archive *archive, const char *path, netling_error *error);
+json_t *archive_from_bytes(Archive *archive, const char *bytes, size_t size, netling_error *error);
 /* The length of an array; 0 if there is none of that type. */
 size_t archive_count(const Archive *archive, const char *name, bool doubles);
 /* False unless the array is there, with exactly `count` values. */

@@ -56,6 +56,11 @@ static json_t *networks_json(const Model *model) {
     return networks;
 }
 
+const double *netling_model_history(const netling_model *model, size_t *epochs) {
+    *epochs = BUFFER_COUNT(&model->history, double) / 2;
+    return BUFFER_ITEMS(&model->history, double);
+}
+
 char *netling_model_describe(const netling_model *model, netling_error *error) {
     const size_t inputs = model->encoding.column_count;
     const ColumnSpec *target = model_target_spec(model, 0);

@@ -214,8 +214,9 @@ static bool load_parts(Model *model, json_t *json, const Archive *archive) {
            load_domain(model, archive);
 }
 
-Model *model_load(Archive *archive, const char *path, netling_error *error) {
-    json_t *description = archive_load(archive, path, error);
+/* Takes over `description`, which is NULL if the archive could not be read. */
+static Model *model_of(json_t *description, const Archive *archive, const char *path,
+                       netling_error *error) {
     Model *model = description ? model_new(error) : NULL;
     bool ok = model && load_parts(model, description, archive);
     if (model && !ok && arena_ok(&model->arena, error))
@@ -228,6 +229,18 @@ Model *model_load(Archive *archive, const char *path, netling_error *error) {
         return model;
     netling_model_free(model);
     return NULL;
+}
+
+Model *model_load(Archive *archive, const char *path, netling_error *error) {
+    return model_of(archive_load(archive, path, error), archive, path, error);
+}
+
+netling_model *netling_model_from_bytes(const char *bytes, size_t size, netling_error *error) {
+    Archive archive;
+    Model *model =
+        model_of(archive_from_bytes(&archive, bytes, size, error), &archive, NULL, error);
+    archive_free(&archive);
+    return model;
 }
 
 netling_model *netling_model_load(const char *path, netling_error *error) {

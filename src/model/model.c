@@ -34,6 +34,7 @@ void netling_model_free(netling_model *model) {
         return;
     json_decref(model->report);
     json_decref(model->run);
+    buffer_free(&model->history);
     arena_free(&model->arena);
     free(model);
 }

@@ -48,6 +48,7 @@ struct netling_model {
     uint64_t fingerprint; /* of the training table */
     json_t *report;       /* what the fit found */
     json_t *run;          /* how it ran, which is never saved; or NULL */
+    Buffer history;       /* two doubles for each epoch; likewise never saved */
 
     /* Set by model_finish. */
     const Kernels *kernels;

@@ -29,6 +29,49 @@ bool netling_predict(const netling_model *model, const netling_table *table, dou
     return ok && (!watch.cancelled || fail_cancelled(error));
 }
 
+struct netling_predictor {
+    Arena arena;
+    Predictor *predictor;
+    Values *columns;
+};
+
+netling_predictor *netling_predictor_new(const netling_model *model, const netling_options *options,
+                                         netling_error *error) {
+    Arena arena = {0};
+    netling_predictor *made = ARENA_NEW(&arena, netling_predictor, 1);
+    Predictor *predictor = predictors_make(model, option_flag(options, OPTION_BARE), 1, &arena);
+    Values *columns = ARENA_NEW(&arena, Values, model->encoding.column_count);
+    const float **flipped = ARENA_NEW(&arena, const float *, model->member_count);
+    for (size_t index = 0; flipped && index < model->member_count; index++)
+        flipped[index] =
+            pass_flip(&model->members[index].net, model->members[index].weights, &arena);
+    if (!arena_ok(&arena, error)) {
+        arena_free(&arena);
+        return NULL;
+    }
+    predictor->flipped = flipped;
+    *made = (netling_predictor){arena, predictor, columns};
+    return made;
+}
+
+bool netling_predictor_run(netling_predictor *predictor, const netling_table *table,
+                           double *predictions, netling_error *error) {
+    const Model *model = predictor->predictor->model;
+    Arena arena = {0};
+    bool ok = schema_apply(&model->schema, model->encoding.column_count, table, predictor->columns,
+                           &arena, error);
+    if (ok)
+        predictor_run(predictor->predictor,
+                      (Cases){.columns = predictor->columns, .count = table->rows}, predictions);
+    arena_free(&arena);
+    return ok;
+}
+
+void netling_predictor_free(netling_predictor *predictor) {
+    if (predictor)
+        arena_free(&predictor->arena);
+}
+
 /* Around a distant centre, as with times or coordinates, float32 would lose what was learnt. */
 static bool float_suffices(const Target *target) {
     double size = fabs(target->centre) + target->scale;

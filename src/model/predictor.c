@@ -50,11 +50,13 @@ void predictor_blend(Predictor *predictor) {
     pass->inputs = predictor->features;
     for (const Member *member = model->members; member < model->members + model->member_count;
          member++) {
+        pass->flipped = predictor->flipped ? predictor->flipped[member - model->members] : NULL;
         if (member->share != 0)
             model->kernels->blend(predictor->outputs, 1,
                                   pass_forward(pass, &member->net, member->weights), member->share,
                                   size);
     }
+    pass->flipped = NULL;
 }
 
 static const float *find_spreads(Predictor *predictor) {

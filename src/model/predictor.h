@@ -10,6 +10,7 @@ typedef struct {
     _Alignas(64) const Model *model;
     bool bare;
     Pass pass;
+    const float **flipped; /* for each member, if it is worth making them; else NULL */
     /* A tile: the model's outputs, then the features. */
     float *outputs, *features;
     float *scratch;

@@ -87,7 +87,8 @@ static json_t *target_json(const Target *target) {
                      target->least_spread, "most_spread", target->most_spread);
 }
 
-bool model_save(const Model *model, Archive *archive, const char *path, netling_error *error) {
+/* Adds the model's arrays to the archive, and describes the rest. */
+static json_t *model_json(const Model *model, Archive *archive) {
     json_t *encoding = encoding_json(model, archive);
     json_t *members = json_array();
     json_t *targets = json_array();
@@ -105,12 +106,21 @@ bool model_save(const Model *model, Archive *archive, const char *path, netling_
 
     char fingerprint[17];
     snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, model->fingerprint);
-    json_t *description =
-        json_pack("{so so ss so so so sf ss sO}", "schema", schema_to_json(&model->schema),
-                  "encoding", encoding, "loss", LOSS_NAMES[model->loss], "targets", targets,
-                  "members", members, "spread", spread, "threshold", domain->threshold,
-                  "fingerprint", fingerprint, "report", model->report);
-    return archive_save(archive, description, path, error);
+    return json_pack("{so so ss so so so sf ss sO}", "schema", schema_to_json(&model->schema),
+                     "encoding", encoding, "loss", LOSS_NAMES[model->loss], "targets", targets,
+                     "members", members, "spread", spread, "threshold", domain->threshold,
+                     "fingerprint", fingerprint, "report", model->report);
+}
+
+bool model_save(const Model *model, Archive *archive, const char *path, netling_error *error) {
+    return archive_save(archive, model_json(model, archive), path, error);
+}
+
+char *netling_model_to_bytes(const netling_model *model, size_t *size, netling_error *error) {
+    Archive archive = {0};
+    char *bytes = archive_bytes(&archive, model_json(model, &archive), size, error);
+    archive_free(&archive);
+    return bytes;
 }
 
 bool netling_model_save(const netling_model *model, const char *path, netling_error *error) {

@@ -66,7 +66,7 @@ static const Connection *next_connection(const Net *net, const Connection *start
     return NULL;
 }
 
-static void forward_layer(Pass *pass, const Net *net, const float *weights, size_t index) {
+static void sum_tile(Pass *pass, const Net *net, const float *weights, size_t index) {
     const Kernels *kernels = pass->kernels;
     const Layer *layer = &net->layers[index];
     float *values = lines_of(pass, pass->values, layer);
@@ -100,6 +100,61 @@ static void forward_layer(Pass *pass, const Net *net, const float *weights, size
             .factor = NULL,
         });
     }
+}
+
+const float *pass_flip(const Net *net, const float *weights, Arena *arena) {
+    float *flipped = ARENA_NEW(arena, float, net->dense_count + MOST_LANES);
+    for (size_t index = 0; flipped && index < net->connection_count; index++) {
+        const Connection *connection = &net->connections[index];
+        const size_t from = net->layers[connection->from].size;
+        const size_t to = net->layers[connection->to].size;
+        for (size_t at = 0; at < from * to; at++)
+            flipped[connection->offset + at % from * to + at / from] =
+                weights[connection->offset + at];
+    }
+    return flipped;
+}
+
+/* A lone row would use one lane of each vector, so its units fill the lanes instead. Each sum has
+ * the same terms in the same order as in sum_tile, and so the same bits. */
+static void sum_row(Pass *pass, const Net *net, const float *weights, size_t index) {
+    const Kernels *kernels = pass->kernels;
+    const Layer *layer = &net->layers[index];
+    float *sums = pass->by_row;
+    if (net->lookup_count && index == net->lookup_layer) {
+        Lookups lookups = lookups_of(pass, net);
+        kernels->look_up(&lookups, weights, sums);
+        for (size_t unit = 0; unit < layer->size; unit++)
+            sums[unit] += weights[layer->bias + unit];
+    } else {
+        memcpy(sums, weights + layer->bias, layer->size * sizeof *sums);
+    }
+    for (const Connection *next = next_connection(net, net->connections, index, true); next;) {
+        const Layer *from = &net->layers[next->from];
+        const float *matrix = pass->flipped + next->offset;
+        next = next_connection(net, next + 1, index, true);
+        kernels->product(&(Product){
+            .m = 1,
+            .n = layer->size,
+            .k = from->size,
+            .a = pass_layer(pass, from),
+            .a_p = pass->stride,
+            .b = matrix,
+            .b_p = layer->size,
+            .c = sums,
+            .add = true,
+            .finish = !next && is_gated(layer) ? FINISH_RELU : FINISH_PLAIN,
+        });
+    }
+    kernels->transpose(sums, layer->size, NULL, 1, layer->size, lines_of(pass, pass->values, layer),
+                       pass->stride);
+}
+
+static void forward_layer(Pass *pass, const Net *net, const float *weights, size_t index) {
+    const Kernels *kernels = pass->kernels;
+    const Layer *layer = &net->layers[index];
+    float *values = lines_of(pass, pass->values, layer);
+    (pass->flipped && pass->rows == 1 ? sum_row : sum_tile)(pass, net, weights, index);
     if (keeps_slopes(layer))
         kernels->activate(layer->activation, values,
                           pass->slopes ? lines_of(pass, pass->slopes, layer) : NULL,

@@ -11,12 +11,16 @@ typedef struct {
     float *values;
     float *slopes, *deltas; /* NULL unless made for learning */
     float *by_row;          /* one layer, transposed */
+    const float *flipped;   /* from pass_flip, for the net in hand; or NULL */
 } Pass;
 
 /* The pass serves any net with no more units, and no wider layer, than `largest`. */
 void pass_make(Pass *pass, const Kernels *kernels, const Net *largest, bool learning, Arena *arena);
 /* Sets the stride for the next tile, which has at most TILE_ROWS rows. */
 void pass_resize(Pass *pass, size_t rows);
+
+/* A copy of the connections as [from][to], with which a tile of one row runs much faster. */
+const float *pass_flip(const Net *net, const float *weights, Arena *arena);
 
 /* Returns the outputs' lines. */
 float *pass_forward(Pass *pass, const Net *net, const float *weights);

@@ -114,20 +114,78 @@ bool netling_table_add_floats(netling_table *table, const char *name, const floa
     return add_array(table, name, (Column){.values = {.floats = values, .stride = stride}}, error);
 }
 
+static bool read_word(Table *table, Dictionary *words, const char *text, Place place, double *cell,
+                      netling_error *error) {
+    Text word = text_trim(text_of(text ? text : ""));
+    if (!check_text(word, place, error))
+        return false;
+    *cell = word.length ? word_cell(dictionary_add(words, word, &table->arena)) : NAN;
+    return arena_ok(&table->arena, error);
+}
+
+static bool add_words(Table *table, const char *name, const Dictionary *words, double *cells,
+                      netling_error *error) {
+    Column content = {.values = {.doubles = cells, .stride = 1}};
+    return words_to_levels(words, cells, table->rows, NULL, &content.spec, &table->arena, error) &&
+           add_array(table, name, content, error);
+}
+
 bool netling_table_add_text(netling_table *table, const char *name, const char *const *values,
                             netling_error *error) {
     Dictionary words = {0};
     double *cells = ARENA_NEW(&table->arena, double, table->rows);
-    for (size_t row = 0; row < table->rows && !table->arena.failed; row++) {
-        Text word = text_trim(text_of(values[row] ? values[row] : ""));
-        if (!check_text(word, (Place){.row = row + 1, .column = name}, error))
-            return false;
-        cells[row] = word.length ? word_cell(dictionary_add(&words, word, &table->arena)) : NAN;
+    bool ok = arena_ok(&table->arena, error);
+    for (size_t row = 0; ok && row < table->rows; row++)
+        ok =
+            read_word(table, &words, values[row], (Place){NULL, row + 1, name}, &cells[row], error);
+    return ok && add_words(table, name, &words, cells, error);
+}
+
+bool netling_table_add_categories(netling_table *table, const char *name, const int *codes,
+                                  const char *const *names, size_t count, netling_error *error) {
+    Dictionary words = {0};
+    double *cells = ARENA_NEW(&table->arena, double, table->rows);
+    double *named = ARENA_NEW(&table->arena, double, count);
+    bool ok = arena_ok(&table->arena, error);
+    for (size_t code = 0; ok && code < count; code++)
+        ok = read_word(table, &words, names[code], (Place){.column = name}, &named[code], error);
+    for (size_t row = 0; ok && row < table->rows; row++) {
+        if (codes[row] >= 0 && (size_t)codes[row] >= count)
+            return fail_at(error, NETLING_BAD_DATA, (Place){NULL, row + 1, name},
+                           "the code is %d, but there are only %zu names", codes[row], count);
+        cells[row] = codes[row] < 0 ? NAN : named[codes[row]];
     }
-    Column content = {.values = {.doubles = cells, .stride = 1}};
-    return arena_ok(&table->arena, error) &&
-           words_to_levels(&words, cells, table->rows, NULL, &content.spec, &table->arena, error) &&
-           add_array(table, name, content, error);
+    return ok && add_words(table, name, &words, cells, error);
+}
+
+bool netling_table_add_dates(netling_table *table, const char *name, const double *seconds,
+                             bool with_day, netling_error *error) {
+    /* The years 0 to 9999, which are those that can be written. */
+    const Range allowed =
+        with_day ? (Range){-62167219200.0, 253402300800.0} : (Range){0, SECONDS_PER_DAY};
+    Column content = {{.type = COLUMN_DATE, .has_day = with_day, .has_time = !with_day},
+                      {.doubles = seconds, .stride = 1}};
+    for (size_t row = 0; row < table->rows; row++) {
+        if (seconds[row] < allowed.least || seconds[row] >= allowed.most)
+            return fail_at(error, NETLING_BAD_DATA, (Place){NULL, row + 1, name},
+                           "%g seconds is not a %s", seconds[row],
+                           with_day ? "date in the years 0 to 9999" : "time of day");
+        content.spec.has_time =
+            content.spec.has_time || fabs(fmod(seconds[row], SECONDS_PER_DAY)) > 0;
+    }
+    return add_array(table, name, content, error);
+}
+
+bool netling_table_column(const netling_table *table, size_t index, netling_column *column,
+                          double *values) {
+    if (index >= table->column_count)
+        return false;
+    const ColumnSpec *spec = &table->columns[index].spec;
+    *column = (netling_column){spec->name, column_type_name(spec->type), spec->levels,
+                               spec->level_count, spec->has_day};
+    for (size_t row = 0; values && row < table->rows; row++)
+        values[row] = value_at(&table->columns[index].values, row);
+    return true;
 }
 
 netling_table *netling_table_of(const double *values, size_t rows, size_t columns,

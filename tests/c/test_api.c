@@ -296,6 +296,123 @@ static void a_score_from_arrays_agrees_with_the_predictions(void **state) {
     netling_model_free(model);
 }
 
+static void a_model_in_bytes_predicts_alike_and_damage_is_noticed(void **state) {
+    Plots data = plots();
+    netling_model *model = fit(table_of(&data, "absy"), *state);
+    size_t size = 0;
+    char *bytes = netling_model_to_bytes(model, &size, NULL);
+    netling_model *copy = netling_model_from_bytes(bytes, size, NULL);
+    netling_table *table = table_of(&data, "abs");
+    Answers before;
+    Answers after;
+    assert_true(netling_predict(model, table, before.rows[0], NULL, NULL));
+    assert_true(netling_predict(copy, table, after.rows[0], NULL, NULL));
+    assert_memory_equal(&before, &after, sizeof before);
+    assert_null(netling_model_from_bytes(bytes, size - 1, NULL));
+    assert_null(netling_model_from_bytes(bytes, 0, NULL));
+    free(bytes);
+    netling_table_free(table);
+    netling_model_free(copy);
+    netling_model_free(model);
+}
+
+static void check_lone_rows(netling_options *options) {
+    Plots data = plots();
+    netling_model *model = fit(table_of(&data, "aby"), options);
+    netling_table *table = table_of(&data, "ab");
+    Answers together;
+    assert_true(netling_predict(model, table, together.rows[0], NULL, NULL));
+    double cells[2] = {0};
+    netling_table *lone = netling_table_new(1, NULL);
+    assert_true(netling_table_add_doubles(lone, "a", &cells[0], 1, NULL));
+    assert_true(netling_table_add_doubles(lone, "b", &cells[1], 1, NULL));
+    netling_predictor *predictor = netling_predictor_new(model, NULL, NULL);
+    Answers apart;
+    for (size_t row = 0; row < ROWS; row++) {
+        cells[0] = data.a[row];
+        cells[1] = data.b[row];
+        assert_true(netling_predictor_run(predictor, lone, apart.rows[row], NULL));
+    }
+    assert_memory_equal(&together, &apart, sizeof apart);
+    assert_true(netling_predictor_run(predictor, table, apart.rows[0], NULL));
+    assert_memory_equal(&together, &apart, sizeof apart);
+    netling_predictor_free(predictor);
+    netling_table_free(lone);
+    netling_table_free(table);
+    netling_model_free(model);
+}
+
+static void a_predictor_gives_a_lone_row_the_bits_of_a_batch(void **state) {
+    check_lone_rows(*state);
+    netling_options *odd_sizes = netling_options_new(NULL);
+    set(odd_sizes, "hidden", "71,3,17");
+    set(odd_sizes, "activation", "relu");
+    set(odd_sizes, "epochs", "3");
+    check_lone_rows(odd_sizes);
+    netling_options_free(odd_sizes);
+}
+
+static void coded_categories_and_dates_are_read_back(void **state) {
+    (void)state;
+    const char *const names[] = {"sand", "peat", " clay"};
+    const int codes[] = {0, -1, 2};
+    const int bad_codes[] = {0, 3, 2};
+    const double seconds[] = {0, NAN, 90000};
+    netling_error error;
+    netling_table *table = netling_table_new(3, NULL);
+    assert_true(netling_table_add_categories(table, "soil", codes, names, 3, NULL));
+    assert_true(netling_table_add_dates(table, "when", seconds, true, NULL));
+    assert_false(netling_table_add_dates(table, "clock", seconds, false, &error));
+    assert_int_equal(error.row, 3);
+    assert_false(netling_table_add_categories(table, "bad", bad_codes, names, 3, &error));
+    assert_int_equal(error.row, 2);
+
+    netling_column column;
+    double values[3];
+    assert_true(netling_table_column(table, 0, &column, values));
+    assert_int_equal(column.level_count, 3);
+    assert_string_equal(column.levels[(size_t)values[0]], "sand");
+    assert_true(isnan(values[1]));
+    assert_string_equal(column.levels[(size_t)values[2]], "clay");
+    assert_true(netling_table_column(table, 1, &column, values));
+    assert_string_equal(column.type, "date");
+    assert_near(values[2], 90000, 0);
+    assert_false(netling_table_column(table, 2, &column, NULL));
+    netling_table_free(table);
+}
+
+static double rmse_on(const netling_model *model, const netling_table *table) {
+    json_t *score = parsed(netling_score(model, table, NULL, NULL));
+    double rmse = json_number_value(json_object_get(score, "rmse"));
+    json_decref(score);
+    return rmse;
+}
+
+static void a_further_fit_learns_new_rows_in_a_copy(void **state) {
+    Plots data = plots();
+    netling_model *model = fit(table_of(&data, "absy"), *state);
+    size_t epochs = 0;
+    const double *history = netling_model_history(model, &epochs);
+    assert_true(epochs > 1 && history[2 * epochs - 2] < history[0]);
+
+    for (size_t row = 0; row < ROWS; row++)
+        data.y[row] += 0.5;
+    netling_table *table = table_of(&data, "ysba");
+    set(*state, "epochs", "20");
+    netling_model *further = netling_fit_further(model, table, *state, NULL);
+    assert_true(rmse_on(further, table) < 0.15);
+    assert_near(rmse_on(model, table), 0.5, 0.05);
+
+    netling_error error;
+    data.b[6] = INFINITY;
+    assert_null(netling_fit_further(model, table, NULL, &error));
+    assert_int_equal(error.row, 7);
+    assert_string_equal(error.column, "b");
+    netling_table_free(table);
+    netling_model_free(further);
+    netling_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_with_options(constant_and_id_columns_are_left_out_and_named),
@@ -310,6 +427,10 @@ int main(void) {
         test_with_options(a_watcher_that_stops_training_gets_the_best_so_far),
         test_with_options(threads_may_share_a_model_and_a_table),
         test_with_options(a_score_from_arrays_agrees_with_the_predictions),
+        test_with_options(a_model_in_bytes_predicts_alike_and_damage_is_noticed),
+        test_with_options(a_predictor_gives_a_lone_row_the_bits_of_a_batch),
+        test_with_options(coded_categories_and_dates_are_read_back),
+        test_with_options(a_further_fit_learns_new_rows_in_a_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
