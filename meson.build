@@ -101,7 +101,7 @@ import('pkgconfig').generate(
 
 subdir('app/cli')
 # A run may take just a few milliseconds, so it loads as few shared libraries as it can.
-executable(
+program = executable(
   'netling',
   cli_sources,
   include_directories: public_headers,
@@ -111,5 +111,9 @@ executable(
   install: true,
 )
 
+if get_option('wheel')
+  subdir('python')
+  subdir_done()
+endif
 subdir('examples')
 subdir('tests')

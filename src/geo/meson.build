@@ -3,7 +3,7 @@ sources += files('geo.c')
 # The library loads this on first use; base/module.c knows where it is built and installed.
 gdal = dependency('gdal', version: '>=3.4', include_type: 'system', required: get_option('gdal'))
 if gdal.found()
-  shared_module(
+  gdal_module = shared_module(
     'netling-gdal',
     files('layer.c', 'module.c', 'rows.c', 'server.c', 'sqlite.c', 'workbook.c', 'writer.c'),
     files('align.c', 'crs.c', 'distance.c', 'legend.c', 'replace.c', 'surfaces.c'),

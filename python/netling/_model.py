@@ -1,0 +1,196 @@
+"""A fitted model of the library's, in the library's own terms: tables in, named columns out."""
+
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_size_t, c_void_p
+from functools import cached_property
+from itertools import count, takewhile
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from netling._columns import Array
+from netling._library import (
+    CError,
+    Handle,
+    Path,
+    c_path,
+    c_text,
+    call,
+    fail,
+    lib,
+    report,
+    take_bytes,
+)
+from netling._options import Options, watched
+from netling._parameters import MapOptions
+from netling._rasters import Rasters, c_rasters
+from netling._table import Table, as_moments
+
+
+class Model:
+    """What a `.netling` file holds. It never changes, and threads may share it.
+
+    An estimator keeps one as `model_`.
+    """
+
+    __module__ = "netling"
+
+    def __init__(self, address: int) -> None:
+        self._as_parameter_ = Handle(address, lib.netling_model_free)
+
+    @classmethod
+    def fit(cls, table: Table, **options: object) -> Self:
+        """Fits as `netling fit` does, with its options; `target` is the last column by default."""
+        with watched(options) as given:
+            return cls._fit(table, given)
+
+    @classmethod
+    def _fit(cls, table: Table, options: Options) -> Self:
+        options.set("categorical", table.categorical)
+        return cls(call(lib.netling_fit, table, options))
+
+    def _fit_further(self, table: Table, options: Options) -> Self:
+        return type(self)(call(lib.netling_fit_further, self, table, options))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(call(lib.netling_model_load, c_path(path)))
+
+    def save(self, path: Path) -> None:
+        call(lib.netling_model_save, self, c_path(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(call(lib.netling_model_from_bytes, content, len(content)))
+
+    def to_bytes(self) -> bytes:
+        """What `save` writes."""
+        size = c_size_t()
+        address = call(lib.netling_model_to_bytes, self, byref(size))
+        return take_bytes(address, size.value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (type(self), self.to_bytes())
+
+    def __repr__(self) -> str:
+        return f"<netling.Model of {self.targets} from {self.inputs}>"
+
+    def describe(self) -> dict[str, Any]:
+        """Its inputs, networks, errors and options, as `netling show --json` gives them."""
+        return report(lib.netling_model_describe, self)
+
+    @cached_property
+    def _description(self) -> dict[str, Any]:
+        return self.describe()
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(self._description["inputs"])
+
+    @property
+    def targets(self) -> list[str]:
+        return list(self._description["targets"])
+
+    @property
+    def classes(self) -> list[str]:
+        """In the order of their probabilities; none for a model of numbers."""
+        found = (lib.netling_model_class(self, index) for index in count())
+        return [name.decode() for name in takewhile(bool, found)]
+
+    @cached_property
+    def _outputs(self) -> dict[bool, list[str]]:
+        def names(options: Options) -> list[str]:
+            found = (lib.netling_model_output(self, options, index) for index in count())
+            return [name.decode() for name in takewhile(bool, found)]
+
+        return {bare: names(Options({"bare": bare})) for bare in (False, True)}
+
+    def outputs(self, bare: bool = False) -> list[str]:
+        """The columns of a prediction. `bare` leaves out the interval and the outside flag."""
+        return list(self._outputs[bare])
+
+    def history(self) -> dict[str, Array]:
+        """The errors after each epoch. A model file does not keep them."""
+        epochs = c_size_t()
+        values = lib.netling_model_history(self, byref(epochs))
+        train, control = np.array(values[: 2 * epochs.value], np.float64).reshape(-1, 2).T
+        return {"epoch": np.arange(len(train)) + 1, "train_error": train, "control_error": control}
+
+    def predict_matrix(
+        self,
+        table: Table,
+        *,
+        bare: bool = False,
+        threads: int | None = None,
+        verbose: bool = False,
+        out: Array | None = None,
+    ) -> Array:
+        """A row of `outputs` for each row of the table. A class is an index of `classes`."""
+        shape = table.rows, len(self._outputs[bare])
+        out = np.empty(shape) if out is None else out
+        if out.shape != shape or out.dtype != np.float64 or not out.flags.carray:
+            raise ValueError(f"`out` must be a writable, row-major float64 array of shape {shape}")
+        with watched({"bare": bare, "threads": threads}, verbose) as options:
+            call(lib.netling_predict, self, table, out.ctypes.data, options)
+        return out
+
+    def predict(
+        self, columns: Mapping[str, Any], *, bare: bool = False, threads: int | None = None
+    ) -> dict[str, Array]:
+        """Each column of `predict_matrix`, by its name. Inputs are found by theirs."""
+        table = columns if isinstance(columns, Table) else Table(columns)
+        matrix = self.predict_matrix(table, bare=bare, threads=threads)
+        return dict(zip(self._outputs[bare], matrix.T, strict=True))
+
+    def curve(
+        self, names: Sequence[str], at: Mapping[str, object] | None, points: int | None
+    ) -> dict[str, Array]:
+        """Predictions along one or two inputs, as `netling curve` gives them."""
+        first, second = [*map(c_text, names), None][:2]
+        options = Options({"at": at, "points": points})
+        found = report(lib.netling_curve_json, self, first, second, options)
+        cells = zip(*found["rows"], strict=True)
+        columns = {name: np.array(x) for name, x in zip(found["columns"], cells, strict=True)}
+        for column in self._description["columns"]:
+            if column["type"] == "date" and column["name"] in columns:
+                columns[column["name"]] = as_moments(columns[column["name"]])
+        return columns
+
+    def map(
+        self,
+        rasters: Rasters,
+        output: Path,
+        *,
+        verbose: bool = False,
+        **options: Unpack[MapOptions],
+    ) -> dict[str, Any]:
+        """Writes a raster of predictions as `netling map` does, and returns its report."""
+        with watched(options, verbose) as given:
+            return report(lib.netling_map, self, *c_rasters(rasters), c_path(output), given)
+
+
+def _unpickle(kind: type[Model], content: bytes) -> Model:
+    """Not a method, which cloudpickle would try to copy along with the library."""
+    return kind.from_bytes(content)
+
+
+class RowPredictor:
+    """Bare predictions for one row of numbers at a time, with nothing set up for each call.
+
+    It serves one thread at a time.
+    """
+
+    def __init__(self, model: Model, names: Sequence[str], dtype: str) -> None:
+        self._row = np.zeros((1, len(names)), dtype)
+        self._out = np.empty((1, len(model.outputs(bare=True))))
+        self._error = CError()
+        table = Table(zip(names, self._row.T, strict=True))
+        made = call(lib.netling_predictor_new, model, Options({"bare": True}))
+        self._kept = Handle(made, lib.netling_predictor_free), table, self._out.ctypes.data, model
+        self._arguments = (*map(c_void_p.from_param, self._kept[:3]), byref(self._error))
+
+    def run(self, row: Array) -> Array:
+        self._row[...] = row
+        if not lib.netling_predictor_run(*self._arguments):
+            fail(self._error)
+        return self._out.copy()
