@@ -14,6 +14,7 @@ from harness.settings import ROOT, Settings, UnavailableError
 SUITES = [
     "adam",
     "predict",
+    "python",
     "startup",
     "read",
     "lm",
