@@ -2,8 +2,9 @@
 
 import datetime
 import numbers
+import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -192,12 +193,29 @@ def _matrix(data: Any) -> Array:
     return matrix.astype(np.float64) if matrix.dtype.kind in "biu" else matrix
 
 
+def _by_column(data: Any) -> Any:
+    """One record, or several, as a dict of columns. Anything else is left alone."""
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return {name: data[name] for name in data.dtype.names}
+    if isinstance(data, dict) and all(
+        isinstance(x, str) or not isinstance(x, Sized) for x in data.values()
+    ):
+        data = [data]
+    if isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return {name: [row.get(name) for row in data] for name in names}
+    return data
+
+
 def split(data: Any) -> tuple[list[str] | None, list[Any]]:
     """The names of the columns, if they have any, and each one's values as they are."""
     if is_from("polars", "DataFrame", data):
         return data.columns, data.get_columns()
     if is_from("scipy.sparse", "sparray", data) or is_from("scipy.sparse", "spmatrix", data):
         raise TypeError("Netling does not take sparse data; make it dense with .toarray()")
+    if isinstance(data, str | os.PathLike):
+        raise TypeError("X must hold the rows themselves; netling.read_table reads a file")
+    data = _by_column(data)
     if not isinstance(data, Mapping) and not is_from("pandas", "DataFrame", data):
         return None, list(_matrix(data).T)
     items = list(data.items())

@@ -52,10 +52,12 @@ def targets_of(X: Any, y: Any) -> Targets:
     if y is None:
         raise DataError("the estimator requires y to be passed, but the target y is None")
     if isinstance(y, str):
-        names = list(X) if isinstance(X, Mapping) else list(getattr(X, "columns", ()))
-        if y not in names:
-            raise DataError(f'X has no column "{y}"; its named columns are {names}')
-        return Targets([y], [X[y]], is_flat=True)
+        if isinstance(X, Table) and y in X:
+            return Targets([y], [X[y]], is_flat=True)
+        names, columns = _split(X)
+        if not names or y not in names:
+            raise DataError(f'X has no column "{y}"; its named columns are {names or []}')
+        return Targets([y], [columns[names.index(y)]], is_flat=True)
     if not is_frame(y) and not hasattr(y, "name"):
         y = as_array(y)
     if len(y.shape) == 1:
@@ -99,8 +101,8 @@ class Estimator(Parameters):
         raise NotImplementedError
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
-        targets = targets_of(X, y)
         given, columns = _split(X)
+        targets = targets_of(X, y)
         if given and isinstance(y, str):
             del columns[given.index(y)]
             given.remove(y)
@@ -163,7 +165,7 @@ class Estimator(Parameters):
 
     def _use(self, model: Model) -> None:
         self.model_ = model
-        self._one_row = (1, self.n_features_in_)
+        self._one_row = None if model._truths else (1, self.n_features_in_)
         self._idle: dict[str, list[RowPredictor]] = {"f": [], "d": []}
 
     # ---- Predicting ----
@@ -175,6 +177,10 @@ class Estimator(Parameters):
         return self.model_
 
     def _inputs(self, X: Any) -> tuple[list[str], list[Any]]:
+        names, columns = self._find_inputs(X)
+        return names, [*map(self.model_._as_learnt, names, columns)]
+
+    def _find_inputs(self, X: Any) -> tuple[list[str], list[Any]]:
         """Named columns are found by name; others must be in the order of the fit."""
         needed = self._fitted().inputs
         names, columns = _split(X)

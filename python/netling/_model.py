@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from netling._columns import Array
+from netling._columns import Array, Categories, Column, column_of, factorize
 from netling._library import (
     CError,
     Handle,
@@ -116,6 +116,27 @@ class Model:
         train, control = np.array(values[: 2 * epochs.value], np.float64).reshape(-1, 2).T
         return {"epoch": np.arange(len(train)) + 1, "train_error": train, "control_error": control}
 
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return {x["name"] for x in self._description["columns"] if x["type"] == "number"}
+
+    @cached_property
+    def _truths(self) -> set[str]:
+        """The inputs that were learnt as the categories False and True."""
+        levels = {x["name"]: x.get("levels", ()) for x in self._description["columns"]}
+        return {name for name, x in levels.items() if [*map(str.lower, x)] == ["false", "true"]}
+
+    def _as_learnt(self, name: str, values: Any) -> Column:
+        """In Python, False and True are 0 and 1, whichever of the two the fit was given."""
+        column = column_of(values)
+        if isinstance(column, np.ndarray) and name in self._truths:
+            codes, labels = factorize(column)
+            return Categories(codes, [str(bool(x)) if x in (0, 1) else str(x) for x in labels])
+        is_bool = isinstance(column, Categories) and all(type(x) is bool for x in column.labels)
+        if isinstance(column, Categories) and is_bool and name in self._numbers:
+            return column.as_numbers()
+        return column
+
     def predict_matrix(
         self,
         table: Table,
@@ -138,8 +159,9 @@ class Model:
         self, columns: Mapping[str, Any], *, bare: bool = False, threads: int | None = None
     ) -> dict[str, Array]:
         """Each column of `predict_matrix`, by its name. Inputs are found by theirs."""
-        table = columns if isinstance(columns, Table) else Table(columns)
-        matrix = self.predict_matrix(table, bare=bare, threads=threads)
+        if not isinstance(columns, Table):
+            columns = Table((name, self._as_learnt(name, x)) for name, x in columns.items())
+        matrix = self.predict_matrix(columns, bare=bare, threads=threads)
         return dict(zip(self._outputs[bare], matrix.T, strict=True))
 
     def curve(

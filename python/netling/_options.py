@@ -40,6 +40,10 @@ def option_text(name: str, value: object) -> str:
         return "yes" if value else "" if option_table()[name].type == FLAG else "no"
     if name == "hidden" and isinstance(value, tuple | list) and not value:
         return "0"
+    if name in ("inputs", "ignore", "categorical", "group") and 0 in np.ravel(
+        np.array(value, object)
+    ):
+        raise OptionError(f"`{name}` counts columns from 1, as the command line does, not from 0")
     return _text(value)
 
 

@@ -118,6 +118,10 @@ class Table(Mapping[str, Array]):
     def __repr__(self) -> str:
         return f"<netling.Table of {self.rows:,} rows: {', '.join(map(repr, self))}>"
 
+    def __array__(self, *_: object, **__: object) -> Array:
+        """Without this, NumPy and pandas would quietly take just the names."""
+        raise TypeError("a netling.Table is not an array; use .to_pandas() or dict(table)")
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, ({name: self.column(name) for name in self},)
 

@@ -17,6 +17,7 @@ dependencies:
   - rioxarray
   - sqlite>=3.40 # else the solver may take an old one, whose library replaces the one GDAL needs
   - meson-python
+  - patchelf
   - python-build
   - pip
   - pytest

@@ -179,7 +179,7 @@ def test_files_are_mapped_and_prepared_as_by_the_program(samples):
     with pytest.raises(netling.Error):
         model.map(layers, "rain.tif")
 
-    netling.grid("reclass", "kinds.tif", "wet.tif", rules={1: 0, "2:4": 1})
+    netling.grid("reclass", "kinds.tif", "wet.tif", rules={1: 0, "2:5": 1})
     with rasterio.open("wet.tif") as wet, rasterio.open("kinds.tif") as kinds:
         assert_array_equal(wet.read(), kinds.read() > 1)
 

@@ -106,6 +106,25 @@ def test_inputs_are_found_by_name(model):
         model.predict(X.rename(columns={"soil": "soils"}))
 
 
+def test_records_are_rows(model):
+    X, _ = plots(3)
+    assert_array_equal(model.predict(X.to_dict("records")), model.predict(X))
+    assert_array_equal(model.predict(X.to_records()), model.predict(X))
+    assert_array_equal(model.predict(X.iloc[0].to_dict()), model.predict(X)[:1])
+
+
+def test_false_and_true_are_0_and_1():
+    X, y = plots()
+    truths = pd.get_dummies(X)
+    numbers = truths.astype(float)
+    for fitted_on in truths, numbers:
+        model = Regressor(**SMALL).fit(fitted_on, y)
+        expected = model.predict(fitted_on)
+        for form in truths, numbers, numbers.to_numpy():
+            assert_array_equal(model.predict(form), expected)
+        assert_array_equal(model.predict(numbers.to_numpy()[:1]), expected[:1])
+
+
 def test_unknown_and_missing_values_keep_their_rows(model):
     rows = {"a": [0.1, None, None], "b": [0.1, 0.2, None], "soil": ["peat", "clay", None]}
     assert np.isnan(model.predict(rows)).tolist() == [False, False, True]
@@ -155,6 +174,7 @@ def test_rows_without_a_class_are_left_out():
         ({"solver": "magic"}, OptionError, "`solver` takes adam"),
         ({"rule_factor": 0}, OptionError, "`rule_factor` takes a number"),
         ({"hidden": 3, "effort": "best"}, OptionError, "do not go together"),
+        ({"categorical": [0, 2]}, OptionError, "from 1"),
         ({"ignore": "soyl"}, DataError, 'nearest name is "soil"'),
         ({"control": "absent.csv"}, FileNotFoundError, "absent.csv"),
     ],
@@ -180,6 +200,10 @@ def test_bad_data_says_where():
         Regressor().fit(X, "soil")
     with pytest.raises(DataError, match="null character"):
         Regressor().fit(X.assign(soil=["a\0b", "a\0c"] * 150), y)
+    with pytest.raises(TypeError, match="read_table"):
+        Regressor().fit("plots.csv", "y")
+    with pytest.raises(TypeError, match="to_pandas"):
+        pd.DataFrame(netling.Table(X))
     with pytest.raises(DataError, match="not a Netling model"):
         netling.Model.from_bytes(b"text")
 

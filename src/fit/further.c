@@ -160,10 +160,9 @@ netling_model *netling_fit_further(const netling_model *model, const netling_tab
                .watch = &watch};
     bool ok = fit.model && take_table(&fit, error) && train_members(&fit, error);
     if (ok) {
+        const size_t rows = rows_learnt(model) + fit.rows.count;
         lift_guessed_bounds(&fit);
-        json_merge(
-            &fit.model->report,
-            json_pack("{sI}", "further_rows", (json_int_t)(rows_learnt(model) + fit.rows.count)));
+        json_merge(&fit.model->report, json_pack("{sI}", "further_rows", (json_int_t)rows));
     }
     pool_free(fit.pool);
     arena_free(&fit.arena);
