@@ -1,5 +1,7 @@
 """A map by rasterio and ONNX Runtime: window by window, with a thread for each core."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -72,6 +74,11 @@ def write_map(
         ThreadPoolExecutor(cores()) as pool,
     ):
         list(pool.map(map_share, range(cores())))
+
+
+def start() -> None:
+    """What a script would do before it could begin."""
+    subprocess.run([sys.executable, "-c", "import numpy, onnxruntime, rasterio"], check=True)
 
 
 def version() -> str:

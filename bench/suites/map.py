@@ -65,21 +65,28 @@ def _our_seconds(model: Path, inputs: list[Path], *options: str, repeats: int = 
     return median_seconds(_afresh(output, work), repeats)
 
 
-def _beside_rasterio(model: Path, inputs: list[Path], compress: str, target: float) -> Line:
-    progress(f"rasterio, compression {compress}")
+def _beside_rasterio(model: Path, inputs: dict[str, list[Path]]) -> Iterator[Line]:
     output = model.with_name("peer.tif")
 
-    def prepare(setting: rasterio_map.Setting, compress: str = "none") -> Callable[[], object]:
-        return _afresh(
-            output, partial(rasterio_map.write_map, NETWORK, setting, inputs, output, compress)
-        )
+    def prepare(compress: str, setting: rasterio_map.Setting) -> Callable[[], object]:
+        arguments = (NETWORK, setting, inputs[compress], output, compress)
+        return _afresh(output, partial(rasterio_map.write_map, *arguments))
 
-    setting = fastest(rasterio_map.SETTINGS, prepare)
-    theirs = median_seconds(prepare(setting, compress), 5)
-    ours = _our_seconds(model, inputs, "--bare", "--co", f"COMPRESS={compress}")
-    name = f"{NETWORK}, compression {compress}, over rasterio with ONNX Runtime"
-    peer = f"{duration(theirs)} ({setting})"
-    return Line(name, theirs / ours, Target(least=target), duration(ours), peer)
+    forms = rasterio_map.SETTINGS
+    for compress in inputs:
+        progress(f"rasterio, compression {compress}")
+        best = fastest(forms, partial(prepare, compress))
+        # Compression has no bearing on how the network is best run.
+        forms = [form for form in forms if (form.chunk, form.by_band) == (best.chunk, best.by_band)]
+        theirs = median_seconds(prepare(compress, best), 5)
+        ours = _our_seconds(model, inputs[compress], "--bare", "--co", f"COMPRESS={compress}")
+        name = f"{NETWORK}, compression {compress}, over rasterio with ONNX Runtime"
+        target = Target(least=2.5 if compress == "none" else 1)
+        yield Line(name, theirs / ours, target, duration(ours), f"{duration(theirs)} ({best})")
+        theirs += median_seconds(rasterio_map.start, 5)
+        yield Line(
+            "the same with Python's start", theirs / ours, None, duration(ours), duration(theirs)
+        )
 
 
 def _beside_terra(model: Path, inputs: list[Path]) -> Line:
@@ -128,8 +135,7 @@ def run(settings: Settings) -> None:
         Model.fit(table, **NETWORK.options(), solver="adam", epochs=2).save(model)
         plain, packed = (_layers(folder / way, side, way) for way in ("none", "deflate"))
         lines = [
-            _beside_rasterio(model, plain, "none", 2.5),
-            _beside_rasterio(model, packed, "deflate", 1),
+            *_beside_rasterio(model, {"none": plain, "deflate": packed}),
             _beside_terra(model, plain),
             _every_band(folder / "default.netling", plain),
             *_peak_memory(model, settings.size(LARGE_SIDE)),
