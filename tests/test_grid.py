@@ -190,6 +190,7 @@ def test_info(netling):
         (("distance", "two.tif:1"), 1, "in degrees"),
         (("distance", "dem.tif", "--values", 1), 1, "no feature"),
         (("distance", "far.csv", "--like", "dem.tif"), 1, "too far beyond"),
+        (("interpolate", "far.csv", "--xy", "x,rain", "--cell", 1), 1, "a coordinate"),
         (("interpolate", "far.csv"), 2, "--like RASTER or --cell SIZE"),
         (("interpolate", "far.csv", "--like", "dem.tif"), 1, "do not overlap"),
     ],

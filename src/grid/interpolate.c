@@ -19,15 +19,18 @@ static bool fill(const GridJob *job, size_t worker, const Piece *piece, netling_
     return job->stack.gdal->surface_fill(plan->surfaces[worker], &part, piece->bands, error);
 }
 
-static const Column *find_values(const GridJob *job, const Table *table, netling_error *error) {
+static const Column *find_values(const GridJob *job, const Table *table, const Sites *sites,
+                                 netling_error *error) {
     const char *name = option_text(job->options, OPTION_TARGET);
     size_t index = 0;
     if (!(name ? table_find(table, name, &index, error) : table_guess_target(table, &index, error)))
         return NULL;
     const ColumnSpec *spec = &table->columns[index].spec;
-    if (spec->type != COLUMN_NUMBER) {
+    const bool is_coordinate = index == sites->columns[0] || index == sites->columns[1];
+    if (spec->type != COLUMN_NUMBER || (is_coordinate && !name)) {
         fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, spec->name},
-                "only numbers can be interpolated; name another column with --target");
+                "it holds %s; name the column to interpolate with --target",
+                is_coordinate ? "a coordinate" : "no numbers");
         return NULL;
     }
     if (!name)
@@ -76,9 +79,11 @@ static bool scatter_points(GridJob *job, Sites *sites, const Column *column, Int
 
 static json_t *interpolate(GridJob *job, const Table *table, netling_error *error) {
     RasterStack *stack = &job->stack;
-    const Column *column = find_values(job, table, error);
     Sites sites;
-    if (!column || !sites_find(&sites, table, job->options, stack, &stack->arena, error))
+    if (!sites_find(&sites, table, job->options, stack, &stack->arena, error))
+        return NULL;
+    const Column *column = find_values(job, table, &sites, error);
+    if (!column)
         return NULL;
     const Extent extent = extent_of_points(sites.x, sites.y, sites.count);
     const size_t workers = pool_size(stack->pool);
