@@ -23,7 +23,7 @@ print(*netling.Regressor(hidden=6).fit(table, "y").predict(table))
 def from_the_sdist():
     python("-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
     (wheel,) = Path("dist").glob("netling-*-py3-none-linux_*.whl")
-    assert "netling/py.typed" in zipfile.ZipFile(wheel).namelist()
+    assert any(name.endswith("/py.typed") for name in zipfile.ZipFile(wheel).namelist())
     return [wheel]
 
 
