@@ -142,7 +142,7 @@ def _from_numpy(array: Array) -> Column:
 def _from_pandas(series: Any) -> Column:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(as_array(series.values))
+        return column_of(series.values)
     if dtype.kind in "fiu":
         return _numbers(
             series.to_numpy(
@@ -168,6 +168,8 @@ def _from_polars(series: Any) -> Column:
 
 
 def column_of(values: Any) -> Column:
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
+        return _numbers(values)  # the usual case, which the checks below would slow
     if isinstance(values, Categories | Dates):
         return values
     if is_from("pandas", "Series", values) or is_from("pandas", "Categorical", values):
