@@ -166,3 +166,38 @@ def test_a_time_limit_that_cuts_the_work_is_reported_and_still_gives_a_model(net
     report = netling.fit(plots(rows=50_000), "--effort", "best", "--time", 1, "--threads", 1)
     assert report["stopped"] == "time"
     assert report["control"]["r2"] > 0.5
+
+
+def notes_on(netling, table, *options):
+    netling.write("train.csv", table)
+    return netling("fit", "train.csv", "-o", "model.netling", *QUICK, *options).stderr
+
+
+@pytest.mark.parametrize("wild", [[1e9], [-5000, 7e5, 8e5]])
+def test_wild_inputs_spoil_neither_the_fit_nor_the_flag(netling, wild):
+    x, new = uniform(500, 2), uniform(200, 2, seed=1, reach=0.9)
+    y = np.sin(3 * x[0]) + x[1] + noise(500, 0.1)
+    x[0, : len(wild)] = wild
+    assert f"x1 has a value far from the rest, {max(wild):g}" in notes_on(netling, table_of(x, y))
+    truth = np.sin(3 * new[0]) + new[1]
+    assert rmse(numbers(netling.predict(table_of(new, truth)), "y_pred"), truth) < 0.1
+    assert netling.predict({"x1": [100], "x2": [0]})[0]["outside"] == "1"
+
+
+def test_a_wild_target_repeated_rows_and_uneven_weights_get_notes(netling):
+    x = uniform(200, 2)
+    y = x[0] + noise(200)
+    assert len(notes_on(netling, table_of(x, y), "--target", "y").splitlines()) == 1
+    assert "y has a value far from the rest, 4321" in notes_on(netling, table_of(x, [4321, *y[1:]]))
+    assert "200 rows repeat" in notes_on(netling, table_of(np.tile(x, 2), np.tile(y, 2)))
+    weighted = {"w": [1e4] * 5 + [1] * 195, **table_of(x, y)}
+    assert "200 rows count as about 5:" in notes_on(netling, weighted, "--weight", "w")
+
+
+def test_members_that_missed_the_one_large_group_stay_out_of_the_model(netling):
+    x, new = uniform(600, 2), uniform(200, 2, seed=1)
+    y = np.sin(3 * x[0]) + x[1] + noise(600, 0.1)
+    table = {"farm": ["small"] * 12 + ["large"] * 588, **table_of(x, y)}
+    assert "One group holds 588 of the 600 rows" in notes_on(netling, table, "--group", "farm")
+    truth = np.sin(3 * new[0]) + new[1]
+    assert rmse(numbers(netling.predict(table_of(new, truth)), "y_pred"), truth) < 0.15

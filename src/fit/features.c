@@ -24,7 +24,8 @@ typedef struct {
     size_t count;
     float *table;
     size_t *level_rows;
-    bool lumped;
+    bool lumped, has_wild;
+    double wild;
 } ColumnPlan;
 
 typedef struct {
@@ -37,24 +38,6 @@ typedef struct {
 
 static void add(ColumnPlan *plan, Feature feature) {
     plan->features[plan->count++] = feature;
-}
-
-/* An even sample of a column's values, sorted; never empty. */
-static size_t sort_sample(const Values *values, Rows rows, size_t present, size_t most,
-                          double *sample) {
-    size_t count = 0;
-    size_t wanted = size_min(present, most);
-    for (size_t index = 0, credit = 0; index < rows.count; index++) {
-        double value = value_at(values, rows.items[index]);
-        if (!isnan(value) && (credit += wanted) >= present) {
-            credit -= present;
-            sample[count++] = value;
-        }
-    }
-    if (!count)
-        sample[count++] = 0;
-    sort_doubles(sample, count);
-    return count;
 }
 
 /* Knots at evenly spaced quantiles, in the units of the standardised feature. */
@@ -137,15 +120,26 @@ static void plan_measure(const Planning *planning, size_t column, double *scratc
         sort_sample(&fit->columns[column], fit->rows, summary.count, QUANTILE_ROWS, scratch);
     bool date = fit->model->schema.columns[column].type == COLUMN_DATE;
     bool as_number = !date || option_flag(fit->options, OPTION_TREND);
-    planning->seen[column] = (Seen){.least = summary.least,
-                                    .most = summary.most,
-                                    .margin = as_number ? STRANGE_MARGIN * summary.deviation : NAN,
+    /* One mistyped value must not squeeze the others together, nor pass for the range seen. */
+    const Fences fences = find_fences(scratch, count);
+    const double *wild = date ? NULL : wild_extreme(fences, &summary);
+    const Summary tame =
+        wild ? summarize_within(&fit->columns[column], fit->rows, fences) : summary;
+    if (wild) {
+        plan->has_wild = true;
+        plan->wild = *wild;
+        for (size_t index = 0; index < count; index++)
+            scratch[index] = fmin(fmax(scratch[index], tame.least), tame.most);
+    }
+    planning->seen[column] = (Seen){.least = tame.least,
+                                    .most = tame.most,
+                                    .margin = as_number ? STRANGE_MARGIN * tame.deviation : NAN,
                                     .typical = quantile_of_sorted(scratch, count, 0.5),
                                     .had_missing = summary.missing > 0};
     if (date)
         plan_cycles(plan, scratch, count);
     if (as_number)
-        plan_number(planning, plan, &summary, scratch, count);
+        plan_number(planning, plan, planning->plain ? &summary : &tame, scratch, count);
 }
 
 /* The fewest rows that a category needs, so that at most `most` have as many. */
@@ -243,6 +237,10 @@ static bool gather_features(const Planning *planning, Encoding *encoding, Arena 
             plan->features[index].column = column;
             encoding->features[encoding->feature_count++] = plan->features[index];
         }
+        if (plan->has_wild && encoding == &fit->model->encoding)
+            watch_note(fit->watch,
+                       "%s has a value far from the rest, %g: check whether it is a mistake.",
+                       fit->model->schema.columns[column].name, plan->wild);
         if (plan->lumped && encoding == &fit->model->encoding)
             watch_note(fit->watch, "%s has so many categories that the rarest are treated as one.",
                        fit->model->schema.columns[column].name);

@@ -97,6 +97,29 @@ typedef struct {
     double least, most, mean, deviation, skewness;
 } Summary;
 Summary summarize(const Values *values, Rows rows, bool logged);
+/* An even sample of the `present` values of a column, sorted; never empty. */
+size_t sort_sample(const Values *values, Rows rows, size_t present, size_t most, double *sample);
+
+/* A value is wild if it lies many times the span of the others away from them. */
+typedef struct {
+    double low, high;
+} Fences;
+Fences find_fences(const double *sorted, size_t count);
+Summary summarize_within(const Values *values, Rows rows, Fences fences);
+
+static inline bool is_wild(Fences fences, double value) {
+    return value < fences.low || value > fences.high;
+}
+
+/* The least or the most of a column if that is wild, else NULL. */
+static inline const double *wild_extreme(Fences fences, const Summary *summary) {
+    return is_wild(fences, summary->most)    ? &summary->most
+           : is_wild(fences, summary->least) ? &summary->least
+                                             : NULL;
+}
+
+/* cautions.c: notes on wild targets, repeated rows and uneven weights. */
+bool note_cautions(const Fit *fit, netling_error *error);
 
 /* targets.c: sets the model's loss, and how each target is scaled and bounded. */
 bool plan_targets(Fit *fit, netling_error *error);

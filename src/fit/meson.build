@@ -3,6 +3,7 @@ sources += files(
   'assess.c',
   'baselines.c',
   'blocks.c',
+  'cautions.c',
   'columns.c',
   'design.c',
   'ensemble.c',
