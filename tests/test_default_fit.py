@@ -201,3 +201,12 @@ def test_members_that_missed_the_one_large_group_stay_out_of_the_model(netling):
     assert "One group holds 588 of the 600 rows" in notes_on(netling, table, "--group", "farm")
     truth = np.sin(3 * new[0]) + new[1]
     assert rmse(numbers(netling.predict(table_of(new, truth)), "y_pred"), truth) < 0.15
+
+
+def test_the_gaps_between_tight_clusters_are_flagged(netling):
+    centres = np.array(np.meshgrid(range(5), range(5)), float).reshape(2, -1)
+    x = np.repeat(centres, 20, axis=1) + noise((2, 500), 0.03)
+    netling.fit(table_of(x, x.sum(0) + noise(500, 0.1)), *QUICK)
+    for shift, least, most in [(0.01, 0, 0.1), (0.5, 0.9, 1)]:
+        flags = numbers(netling.predict(table_of(centres + shift, centres[0])), "outside")
+        assert least <= flags.mean() <= most

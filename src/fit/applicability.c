@@ -8,11 +8,12 @@
 
 enum {
     MOST_CENTRES = 96,
-    ROWS_PER_CENTRE = 10,
+    ROWS_PER_CENTRE = 8,
     LEAST_CLUSTER_ROWS = 5, /* so that no centre gives a row away */
     CLUSTERED_ROWS = 2048,
     MEASURED_ROWS = 1024,
-    ROUNDS = 3,
+    ROUNDS = 5,
+    SEEDED_ROUNDS = 3,
 };
 /* However long the tail of the distances, no more than this share of ordinary rows is flagged. */
 static const double MOST_FLAGGED = 0.03;
@@ -29,7 +30,8 @@ typedef struct {
     size_t features, tile_size;
     Arena arena;
     float *scratch;
-    double *sums; /* of each cluster's rows, and then their number */
+    float *distances; /* squared, of each point from its centre in the last round */
+    double *sums;     /* of each cluster's rows, and then their number */
 } Clustering;
 
 static Points encode_points(Clustering *clustering, Cases cases) {
@@ -88,14 +90,13 @@ static void weigh_features(const Clustering *clustering, Points points, const do
 /* One round of Lloyd's algorithm. Clusters of fewer than `least` rows are dropped. */
 static void move_centres(Clustering *clustering, Points points, Domain *domain, size_t least) {
     const size_t features = clustering->features;
-    _Alignas(64) float distances[TILE_ROWS];
     _Alignas(64) float nearest[TILE_ROWS];
     memset(clustering->sums, 0, domain->centre_count * (features + 1) * sizeof(double));
     for (size_t index = 0; index < points.count; index++) {
         const float *values = point(clustering, points, index);
         if (index % TILE_ROWS == 0)
             domain_distances(domain, clustering->model->kernels, values, features, TILE_ROWS,
-                             clustering->scratch, distances, nearest);
+                             clustering->scratch, clustering->distances + index, nearest);
         double *sums = clustering->sums + (size_t)nearest[index % TILE_ROWS] * (features + 1);
         for (size_t feature = 0; feature < features; feature++)
             sums[feature] += values[feature * TILE_ROWS];
@@ -111,21 +112,51 @@ static void move_centres(Clustering *clustering, Points points, Domain *domain, 
     domain->centre_count = kept;
 }
 
+static void add_centre(const Clustering *clustering, Points points, size_t index, Domain *domain) {
+    float *centre = domain->centres + domain->centre_count++ * clustering->features;
+    for (size_t feature = 0; feature < clustering->features; feature++)
+        centre[feature] = point(clustering, points, index)[feature * TILE_ROWS];
+}
+
+/* New centres go to points in proportion to their squared distance (Arthur and Vassilvitskii
+ * 2007), so that a small group of rows far from the rest gets one too. */
+static void seed_far_points(const Clustering *clustering, Points points, size_t wanted,
+                            Domain *domain) {
+    double total = 0;
+    for (size_t index = 0; index < points.count; index++)
+        total += clustering->distances[index];
+    const double step = total / (double)(wanted - domain->centre_count);
+    double owed = step / 2;
+    for (size_t index = 0; step > 0 && index < points.count && domain->centre_count < wanted;
+         index++) {
+        owed += clustering->distances[index];
+        if (owed >= step) {
+            add_centre(clustering, points, index, domain);
+            owed -= step;
+        }
+    }
+}
+
 static bool find_centres(Clustering *clustering, Points points, Domain *domain, Arena *arena,
                          netling_error *error) {
     const size_t features = clustering->features;
-    domain->centre_count = size_min(points.count / ROWS_PER_CENTRE, MOST_CENTRES);
-    domain->centres = ARENA_NEW(arena, float, domain->centre_count *features);
+    const size_t most = size_min(points.count / ROWS_PER_CENTRE, MOST_CENTRES);
+    domain->centres = ARENA_NEW(arena, float, most *features);
+    domain->pulls = ARENA_NEW(arena, float, most *features);
+    domain->offsets = ARENA_NEW(arena, float, most);
     if (!arena_ok(arena, error) || !arena_ok(&clustering->arena, error))
         return false;
-    for (size_t at = 0; at < domain->centre_count * features; at++)
-        domain->centres[at] = point(clustering, points, at / features)[at % features * TILE_ROWS];
-    domain_prepare(domain, features, arena);
-    for (size_t round = 1; !arena->failed && domain->centre_count && round <= ROUNDS; round++) {
-        move_centres(clustering, points, domain, round == 1 ? 2 : LEAST_CLUSTER_ROWS);
+    while (domain->centre_count < divide_up(most, SEEDED_ROUNDS + 1))
+        add_centre(clustering, points, domain->centre_count, domain);
+    for (size_t round = 1; domain->centre_count && round <= ROUNDS; round++) {
         domain_prepare(domain, features, arena);
+        move_centres(clustering, points, domain, size_clamp(round, 2, LEAST_CLUSTER_ROWS));
+        if (round <= SEEDED_ROUNDS)
+            seed_far_points(clustering, points, divide_up(most * (round + 1), SEEDED_ROUNDS + 1),
+                            domain);
     }
-    return arena_ok(arena, error);
+    domain_prepare(domain, features, arena);
+    return true;
 }
 
 static size_t add_distances(Clustering *clustering, const Domain *domain, Points points,
@@ -201,6 +232,7 @@ bool find_domain(const Fit *fit, const double *importance, Model *model, netling
                              .tile_size = model->encoding.feature_count * TILE_ROWS};
     clustering.scratch =
         ARENA_NEW(&clustering.arena, float, size_max(features, MOST_CENTRES) * TILE_ROWS);
+    clustering.distances = ARENA_NEW(&clustering.arena, float, CLUSTERED_ROWS);
     clustering.sums = ARENA_NEW(&clustering.arena, double, MOST_CENTRES *(features + 1));
     bool ok = cluster(&clustering, importance, model, error);
     arena_free(&clustering.arena);
