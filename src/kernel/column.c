@@ -28,7 +28,7 @@ void KERNEL(standardize)(const double *values, size_t stride, const Scaling *sca
         out[row] = (float)((values[row] - fixed.centre) * fixed.scale);
     for (size_t row = 0; row < stride; row += LANES) {
         Vector value = load(out + row);
-        Mask missing = value != value;
+        Mask missing = ~(value <= INFINITY); /* only NaN fails this */
         value = clamp(choose(missing, splat(fixed.missing), value), -LARGEST_INPUT, LARGEST_INPUT);
         if (fixed.limit > 0) {
             Vector ratio = value * (1 / fixed.limit);

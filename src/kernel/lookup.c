@@ -66,7 +66,7 @@ void KERNEL(look_up)(const Lookups *lookups, const float *weights, float *sums) 
 void KERNEL(look_back)(const Lookups *lookups, const float *deltas, float *gradient) {
     const size_t width = lookups->width;
     const size_t rows = lookups->rows;
-    Places places;
+    Places places = {0};
     for (size_t table = 0; table < lookups->count; table++) {
         find_places(lookups, &lookups->tables[table], &places);
         for (size_t row = 0; row < rows; row++) {

@@ -43,8 +43,8 @@ typedef double Wide __attribute__((vector_size(4 * LANES)));
 
 /* Half the lanes, a quarter, and so on down to 1; counted so that the compiler can unroll it. */
 #define EACH_RUN_SIZE(size)                                                                        \
-    UNROLLED for (size_t halvings = 1, size = LANES / 2; halvings <= (size_t)__builtin_ctz(LANES); \
-                  (size) = LANES >> ++halvings)
+    UNROLLED for (size_t halvings = 1, (size) = LANES / 2;                                         \
+                  halvings <= (size_t)__builtin_ctz(LANES); (size) = LANES >> ++halvings)
 
 #define SAME(value, lane) (value)
 #define LANE_NUMBER(unused, lane) (lane)
