@@ -194,6 +194,26 @@ def test_a_wild_target_repeated_rows_and_uneven_weights_get_notes(netling):
     assert "200 rows count as about 5:" in notes_on(netling, weighted, "--weight", "w")
 
 
+def test_a_wild_target_does_not_swamp_the_fit_but_counts_in_the_error(netling):
+    x, new = uniform(500, 2), uniform(200, 2, seed=1)
+    y = np.sin(3 * x[0]) + x[1] + noise(500, 0.1)
+    y[7] = 9999
+    assert netling.fit(table_of(x, y))["control"]["rmse"] == pytest.approx(9999 / 500**0.5, 0.01)
+    truth = np.sin(3 * new[0]) + new[1]
+    assert rmse(numbers(netling.predict(table_of(new, truth)), "y_pred"), truth) < 0.1
+
+
+@pytest.mark.parametrize("how", [(), ("--hidden", 30)])
+def test_copied_rows_do_not_flatter_the_error(netling, how):
+    table = table_of(np.tile(uniform(100, 4), 5), np.tile(noise(100), 5))
+    assert netling.fit(table, *how)["control"]["r2"] < 0.1
+
+
+def test_repeats_of_a_few_possible_cases_are_learnt(netling):
+    bits = np.random.default_rng(0).integers(0, 2, (3, 400))
+    assert netling.fit(table_of(bits, bits.sum(0) % 2))["control"]["accuracy"] == 1
+
+
 def test_members_that_missed_the_one_large_group_stay_out_of_the_model(netling):
     x, new = uniform(600, 2), uniform(200, 2, seed=1)
     y = np.sin(3 * x[0]) + x[1] + noise(600, 0.1)

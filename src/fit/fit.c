@@ -173,7 +173,7 @@ static bool take_space(Fit *fit, Space *space, netling_error *error) {
 
 static bool run_stages(Fit *fit, Space *space, netling_error *error) {
     if (!check_settings(fit, error) || !take_space(fit, space, error) ||
-        !choose_columns(fit, error) || !choose_rows(fit, error) || !note_cautions(fit, error))
+        !choose_columns(fit, error) || !choose_rows(fit, error))
         return false;
     if (fit->by_hand && option_size(fit->options, OPTION_RESTARTS) == 1)
         pool_hold_back(fit->pool, BRIEF_SECONDS);

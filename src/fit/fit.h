@@ -118,15 +118,16 @@ static inline const double *wild_extreme(Fences fences, const Summary *summary) 
                                              : NULL;
 }
 
-/* cautions.c: notes on wild targets, repeated rows and uneven weights. */
-bool note_cautions(const Fit *fit, netling_error *error);
-
 /* targets.c: sets the model's loss, and how each target is scaled and bounded. */
 bool plan_targets(Fit *fit, netling_error *error);
 
 /* features.c: plain features are standardised numbers and one unit for each category. */
 bool plan_features(const Fit *fit, bool plain, Encoding *encoding, Arena *arena,
                    netling_error *error);
+
+/* copies.c: for each row of the table, the first that equals it; NULL if copies are few or natural.
+ */
+const uint32_t *find_copies(Fit *fit);
 
 /* folds.c */
 bool split_folds(Fit *fit, size_t count, netling_error *error);

@@ -69,6 +69,23 @@ static bool deal_rows(const Split *split, double share, netling_error *error) {
     return true;
 }
 
+static bool deal_with_copies(const Split *split, double share, netling_error *error) {
+    const uint32_t *original = find_copies(split->fit);
+    if (!original)
+        return deal_rows(split, share, error);
+    const Rows rows = split->shuffled;
+    Split firsts = *split;
+    firsts.shuffled = (Rows){ARENA_NEW(&split->fit->arena, uint32_t, rows.count), 0};
+    for (size_t index = 0; firsts.shuffled.items && index < rows.count; index++) {
+        if (original[rows.items[index]] == rows.items[index])
+            firsts.shuffled.items[firsts.shuffled.count++] = rows.items[index];
+    }
+    const bool ok = deal_rows(&firsts, share, error);
+    for (size_t index = 0; index < rows.count; index++)
+        split->fold_of[rows.items[index]] = split->fold_of[original[rows.items[index]]];
+    return ok;
+}
+
 /* Each group joins the emptiest fold as its first row comes up, which large ones do early. */
 static bool deal_groups(const Split *split, size_t folds, size_t *used, netling_error *error) {
     Fit *fit = split->fit;
@@ -125,7 +142,7 @@ bool split_folds(Fit *fit, size_t count, netling_error *error) {
     count = size_min(count, fit->rows.count);
     return start_split(&split, fit, count, error) &&
            (fit->groups ? deal_groups(&split, count, &fit->fold_count, error)
-                        : deal_rows(&split, 0, error)) &&
+                        : deal_with_copies(&split, 0, error)) &&
            finish_split(&split, fit->groups ? "groups" : "folds", error);
 }
 
@@ -194,7 +211,7 @@ bool split_control(Fit *fit, netling_error *error) {
     size_t parts = size_clamp((size_t)round(fmin(1 / share, 100)), 2, 100);
     if (!start_split(&split, fit, 1, error) ||
         !(fit->groups ? deal_groups(&split, parts, &parts, error)
-                      : deal_rows(&split, share, error)) ||
+                      : deal_with_copies(&split, share, error)) ||
         !finish_split(&split, fit->groups ? "groups" : "control", error))
         return false;
     return (fit->folds[0].held.count && fit->folds[0].training.count) ||

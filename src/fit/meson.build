@@ -3,8 +3,9 @@ sources += files(
   'assess.c',
   'baselines.c',
   'blocks.c',
-  'cautions.c',
+  
   'columns.c',
+  'copies.c',
   'design.c',
   'ensemble.c',
   'features.c',

@@ -30,6 +30,18 @@ static void note_left_out(const Fit *fit, size_t count, const char *lack) {
                    lack);
 }
 
+/* By Kish's effective sample size. */
+static void note_uneven_weights(const Fit *fit) {
+    static const double FEW_EFFECTIVE_ROWS = 0.1;
+    const Summary weights = summarize(&fit->row_weights, fit->rows, false);
+    const double share = 1 / (1 + pow(weights.deviation / weights.mean, 2));
+    if (share < FEW_EFFECTIVE_ROWS)
+        watch_note(fit->watch,
+                   "The weights are so uneven that the %zu rows count as about %.0f: the model "
+                   "and its error rest on those few.",
+                   fit->rows.count, share * (double)fit->rows.count);
+}
+
 bool choose_rows(Fit *fit, netling_error *error) {
     Model *model = fit->model;
     Place place = {.file = fit->table->source};
@@ -59,6 +71,8 @@ bool choose_rows(Fit *fit, netling_error *error) {
     note_left_out(fit, no_input, "no input at all");
     note_left_out(fit, fit->table->rows - no_ground - no_target - no_input - fit->rows.count,
                   "a weight of 0");
+    if (option_given(fit->options, OPTION_WEIGHT))
+        note_uneven_weights(fit);
     return fit->rows.count >= 2 ||
            fail_at(error, NETLING_BAD_DATA, place,
                    "too few rows: a fit needs at least 2 with a target and an input, and there %s",

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { SAMPLE_ROWS = 2048 };
 /* A target that is never negative and at least this skewed is taken to be an amount. */
 static const double SKEWED = 0.5;
 /* Sigmoid outputs never reach 0 or 1, so targets are put this far inside. */
@@ -22,6 +23,29 @@ static bool read_bounds(const char *text, Target *target, netling_error *error) 
            fail(error, NETLING_BAD_OPTION,
                 "--bounds takes a low and a higher number, as in 0,100 or 0, (no top), not \"%s\"",
                 text);
+}
+
+/* One mistyped value would swamp a squared error. The default fit therefore learns it as the
+ * nearest ordinary value, though it is still scored as it stands. */
+static Summary tame_target(const Fit *fit, const Values *values, const char *name, Summary summary,
+                           Target *target) {
+    double sample[SAMPLE_ROWS];
+    const Fences fences =
+        find_fences(sample, sort_sample(values, fit->rows, summary.count, SAMPLE_ROWS, sample));
+    const double *wild = wild_extreme(fences, &summary);
+    if (!wild)
+        return summary;
+    watch_note(
+        fit->watch, "%s has a value far from the rest, %g: check whether it is a mistake%s. It %s.",
+        name, *wild, summary.least > 0 ? ", or try --transform log" : "",
+        fit->by_hand ? "can swamp the fit"
+                     : "is learnt as the nearest ordinary value, but counts in full in the error");
+    if (fit->by_hand)
+        return summary;
+    summary = summarize_within(values, fit->rows, fences);
+    target->tamed = true;
+    target->ordinary = (Range){summary.least, summary.most};
+    return summary;
 }
 
 static bool plan_target(const Fit *fit, size_t index, netling_error *error) {
@@ -46,8 +70,8 @@ static bool plan_target(const Fit *fit, size_t index, netling_error *error) {
     if (target->logged && summary.least <= 0)
         return fail_at(error, NETLING_BAD_DATA, place,
                        "--transform log needs targets above 0, and the least is %g", summary.least);
-    if (target->logged)
-        summary = summarize(values, fit->rows, true);
+    summary = target->logged ? summarize(values, fit->rows, true)
+                             : tame_target(fit, values, place.column, summary, target);
 
     bool sigmoid = option_is(options, OPTION_OUTPUT, "sigmoid");
     if (option_is(options, OPTION_SCALE, "none")) {

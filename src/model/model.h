@@ -17,6 +17,9 @@ typedef struct {
     double least, most;
     /* An interval reaches to either side by reach * exp(the spread net's output, within limits). */
     double reach, least_spread, most_spread;
+    /* If tamed, the networks learn values held within this range. It is not saved. */
+    bool tamed;
+    Range ordinary;
 } Target;
 
 /* Where the training rows lie: the centres of clusters, in the dense features. */
