@@ -21,6 +21,7 @@ dependencies:
   - rasterio
   - scikit-learn
   - scipy
+  - sqlite>=3.45 # an older one overwrites the library that GDAL needs
   - threadpoolctl
   - time
   - mypy
