@@ -17,6 +17,7 @@ dependencies:
   - cmocka
   - numpy
   - pytest
+  - pytest-xdist
   - gdal
   - libgdal-netcdf
   - openpyxl
