@@ -6,7 +6,8 @@
 
 /* Small networks cannot learn more rows than this by heart, so copies do no harm beyond it. */
 enum { MOST_ROWS = 1 << 16, LEAST_ORIGINALS = 30, ORIGINALS_PER_VALUE = 4 };
-static const double MANY_COPIES = 0.1;
+/* Fewer than this share of copies lowers the reported error by under a tenth. */
+static const double MANY_COPIES = 0.15;
 
 /* Sets each row's first copy, and returns how many rows are their own. */
 static size_t match_rows(const Fit *fit, double *keys, uint32_t *original) {
