@@ -214,6 +214,20 @@ def test_repeats_of_a_few_possible_cases_are_learnt(netling):
     assert netling.fit(table_of(bits, bits.sum(0) % 2))["control"]["accuracy"] == 1
 
 
+def test_repeated_trials_at_each_dose_are_learnt(netling):
+    random = np.random.default_rng(0)
+    dose = random.integers(0, 60, 2000)
+    chance = 1 / (1 + np.exp((30 - dose) / 10))
+    report = netling.fit({"dose": dose, "died": random.random(2000) < chance})
+    assert report["control"]["brier"] == pytest.approx(2 * np.mean(chance * (1 - chance)), rel=0.1)
+
+
+def test_many_categories_that_each_have_one_value_are_learnt(netling):
+    site = np.tile(np.arange(40), 20)
+    report = netling.fit({"site": [f"s{number}" for number in site], "y": noise(40)[site]})
+    assert report["control"]["r2"] > 0.95
+
+
 def test_members_that_missed_the_one_large_group_stay_out_of_the_model(netling):
     x, new = uniform(600, 2), uniform(200, 2, seed=1)
     y = np.sin(3 * x[0]) + x[1] + noise(600, 0.1)

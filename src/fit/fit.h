@@ -125,7 +125,8 @@ bool plan_targets(Fit *fit, netling_error *error);
 bool plan_features(const Fit *fit, bool plain, Encoding *encoding, Arena *arena,
                    netling_error *error);
 
-/* copies.c: for each row of the table, the first that equals it; NULL if copies are few or natural.
+/* copies.c: for each row of the table, the first with its inputs; NULL if copies are few or
+ * natural.
  */
 const uint32_t *find_copies(Fit *fit);
 
