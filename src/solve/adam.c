@@ -3,12 +3,10 @@
 
 #include <math.h>
 
-static void move(const Batches *batches, const Block *block, Moving moving, size_t count) {
+static void move(const Batches *batches, const Block *block, Moving moving, size_t count,
+                 Step step) {
     const Plan *plan = &batches->trainer->plan;
     const Kernels *kernels = batches->trainer->objective.kernels;
-    Step step = batches->settings;
-    if (block->decays)
-        step.keep = 1 - step.rate * (float)plan->decay;
     step.rate *= batches->correction / (plan->scheduled ? sqrtf(block->fan_in) : 1);
     if (block->curve_entries) {
         /* Its steps move like a random walk, so then a curve's pace does not depend on its knots.
@@ -21,11 +19,9 @@ static void move(const Batches *batches, const Block *block, Moving moving, size
 }
 
 static bool start(Trainer *trainer, netling_error *error) {
-    Batches *batches = batches_start(trainer, error);
+    Batches *batches = batches_start(trainer, move, error);
     if (!batches)
         return false;
-    batches->move = move;
-    batches->velocity = trainer_keep(trainer, "velocity", trainer->weight_count, false);
     batches->variance = trainer_keep(trainer, "variance", trainer->weight_count, false);
     return arena_ok(&trainer->arena, error);
 }

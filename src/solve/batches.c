@@ -49,13 +49,14 @@ static void list_blocks(Batches *batches, const Net *net) {
     batches->block_count = (size_t)(block - batches->blocks);
 }
 
-Batches *batches_start(Trainer *trainer, netling_error *error) {
+Batches *batches_start(Trainer *trainer, Move *move, netling_error *error) {
     const Net *net = trainer->objective.net;
     const Plan *plan = &trainer->plan;
     Batches *batches = trainer->state = ARENA_NEW(&trainer->arena, Batches, 1);
     Block *blocks = ARENA_NEW(&trainer->arena, Block,
                               net->order_count + net->connection_count + net->lookup_count);
     float *group_sizes = ARENA_NEW(&trainer->arena, float, net->input_count + net->lookup_count);
+    float *velocity = trainer_keep(trainer, "velocity", trainer->weight_count, false);
     uint32_t *order = ARENA_NEW(&trainer->arena, uint32_t, trainer->rows.count);
     if (!arena_ok(&trainer->arena, error))
         return NULL;
@@ -63,6 +64,8 @@ Batches *batches_start(Trainer *trainer, netling_error *error) {
     size_t pass_batches = plan->epoch_batches ? trainer->rows.count / plan->batch
                                               : divide_up(trainer->rows.count, plan->batch);
     *batches = (Batches){.trainer = trainer,
+                         .move = move,
+                         .velocity = velocity,
                          .blocks = blocks,
                          .group_sizes = group_sizes,
                          .order = {order, trainer->rows.count},
@@ -127,7 +130,10 @@ static void move_part(void *context, size_t part, size_t worker) {
                          trainer->objective.gradients[0] + span.first,
                          batches->velocity + span.first,
                          batches->variance ? batches->variance + span.first : NULL};
-        batches->move(batches, block, moving, span.count);
+        Step step = batches->settings;
+        if (block->decays)
+            step.keep = 1 - step.rate * (float)trainer->plan.decay;
+        batches->move(batches, block, moving, span.count, step);
     }
 }
 

@@ -13,11 +13,15 @@ typedef struct {
 
 typedef struct Batches Batches;
 
+/* Moves a span of one block. */
+typedef void Move(const Batches *batches, const Block *block, Moving moving, size_t count,
+                  Step step);
+
 struct Batches {
     Trainer *trainer;
-    /* Moves a span of one block. The solver's start sets this and the two arrays. */
-    void (*move)(const Batches *batches, const Block *block, Moving moving, size_t count);
-    float *velocity, *variance;
+    Move *move;
+    float *velocity;
+    float *variance; /* set by a solver that needs it */
 
     size_t step;      /* batches so far, this one included */
     Step settings;    /* for this batch: the plan's rate, as scheduled, and the gradient's scale */
@@ -32,5 +36,5 @@ struct Batches {
 };
 
 /* Becomes trainer->state. */
-Batches *batches_start(Trainer *trainer, netling_error *error);
+Batches *batches_start(Trainer *trainer, Move *move, netling_error *error);
 Stop batches_epoch(Trainer *trainer);

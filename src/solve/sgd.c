@@ -1,20 +1,14 @@
 /* Gradient descent with momentum. With batches of one row, this is textbook backpropagation. */
 #include "solve/batches.h"
 
-static void move(const Batches *batches, const Block *block, Moving moving, size_t count) {
-    Step step = batches->settings;
-    if (block->decays)
-        step.keep = 1 - step.rate * (float)batches->trainer->plan.decay;
+static void move(const Batches *batches, const Block *block, Moving moving, size_t count,
+                 Step step) {
+    (void)block;
     batches->trainer->objective.kernels->sgd(moving, count, &step);
 }
 
 static bool start(Trainer *trainer, netling_error *error) {
-    Batches *batches = batches_start(trainer, error);
-    if (!batches)
-        return false;
-    batches->move = move;
-    batches->velocity = trainer_keep(trainer, "velocity", trainer->weight_count, false);
-    return arena_ok(&trainer->arena, error);
+    return batches_start(trainer, move, error) != NULL;
 }
 
 const Solver SOLVER_SGD = {.name = "sgd",
