@@ -13,6 +13,8 @@ dependencies:
   - jansson
   - libutf8proc
   - zlib
+  - libmicrohttpd
+  - libxml2-devel
   - libgdal-core
   - cmocka
   - numpy

@@ -100,16 +100,26 @@ import('pkgconfig').generate(
 )
 
 subdir('app/cli')
+subdir('app/server')
+cli = static_library('cli', cli_sources, include_directories: public_headers, dependencies: jansson)
 # A run may take just a few milliseconds, so it loads as few shared libraries as it can.
-program = executable(
-  'netling',
-  cli_sources,
-  include_directories: public_headers,
-  dependencies: [dependencies, meson.get_compiler('cpp').find_library('stdc++', static: true)],
-  link_with: archive,
-  link_args: '-static-libgcc',
-  install: true,
-)
+program_needs = [dependencies, meson.get_compiler('cpp').find_library('stdc++', static: true)]
+as_program = {
+  'include_directories': public_headers,
+  'link_whole': cli,
+  'link_with': archive,
+  'link_args': '-static-libgcc',
+  'install': true,
+}
+program = executable('netling', 'app/cli/hand_over.c', dependencies: program_needs, kwargs: as_program)
+if has_server
+  server_program = executable(
+    'netling-server',
+    server_sources,
+    dependencies: [program_needs, server_needs],
+    kwargs: as_program,
+  )
+endif
 
 if get_option('wheel')
   subdir('python')

@@ -73,6 +73,8 @@ const netling_option *netling_option_at(size_t index);
 netling_options *netling_options_new(netling_error *error);
 bool netling_options_set(netling_options *options, const char *name, const char *value,
                          netling_error *error);
+/* The text that was set, else the default, else NULL. It lasts until the option is set again. */
+const char *netling_options_get(const netling_options *options, const char *name);
 void netling_options_free(netling_options *options);
 
 typedef struct {

@@ -180,7 +180,7 @@ static bool asks_for_help(const char *word) {
 }
 
 bool call_parse(Call *call, char *const *words, size_t count) {
-    *call = (Call){.help = asks_for_help(words[0])};
+    *call = (Call){.typed = words - 1, .help = asks_for_help(words[0])};
     if (call->help)
         return count == 1 || find_command(call, words[1]);
 

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const Command *command;
+    char *const *typed; /* the whole command line */
     netling_options *options;
     Paths operands;
     Paths inputs, outputs; /* the files that operands and options name */
@@ -42,6 +43,11 @@ struct Command {
 };
 
 extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
+
+extern const Command SERVE;
+
+/* The `run` of a command that serves. Its report is JSON's null, for it prints as it starts. */
+json_t *run_in_server(Call *call);
 
 /* In the order of help; NULL past the end. */
 const Command *command_at(size_t index);

@@ -37,7 +37,7 @@ static bool run(Call *call) {
     progress_clear(&call->progress);
     if (!report)
         return false;
-    if (call->json) {
+    if (call->json && !json_is_null(report)) {
         json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
         putchar('\n');
     } else if (call->command->print) {
@@ -98,5 +98,5 @@ int main(int argc, char **argv) {
     hide_addresses(call.error.message, argv);
     int status = done ? EXIT_SUCCESS : explain_failure(&call);
     call_release(&call);
-    return stop_status() ? stop_status() : status;
+    return exit_status(status);
 }

@@ -16,6 +16,7 @@ cli_sources = files(
   'rasters.c',
   'score.c',
   'scores.c',
+  'serve.c',
   'show.c',
   'signals.c',
   'spelling.c',

@@ -3,11 +3,13 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <time.h>
 #include <unistd.h>
 
 static atomic_int caught;
 static atomic_long caught_at;
+static bool accepted;
 
 /* Asking again a while later forces an exit. Two signals at once, as timeout(1) sends, do not. */
 static void note_signal(int number) {
@@ -30,4 +32,12 @@ void signals_start(void) {
 
 int stop_status(void) {
     return caught ? 128 + caught : 0;
+}
+
+void signals_accept(void) {
+    accepted = true;
+}
+
+int exit_status(int otherwise) {
+    return caught && !accepted ? stop_status() : otherwise;
 }

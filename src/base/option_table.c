@@ -9,6 +9,7 @@
 #define SPACE "space", "fit"
 #define GRID "operations", "grid"
 #define RASTER_OUT "the raster written", "map grid"
+#define SERVER "the server", "serve studio"
 #define READING "reading", "inspect fit predict score grid"
 
 #define NO_RANGE 0, 0
@@ -161,6 +162,19 @@ static const netling_option TABLE[OPTION_COUNT] = {
                        "only this area, in map units", NO_RANGE},
     [OPTION_CO] = {"co", NETLING_LIST, "NAME=VALUE", NULL, RASTER_OUT,
                    "a creation option of GDAL's, such as COMPRESS=DEFLATE", NO_RANGE},
+
+    [OPTION_PORT] = {"port", NETLING_INTEGER, "N", "8080", SERVER, "0 picks a free one", 0, 65535},
+    [OPTION_HOST] = {"host", NETLING_TEXT, "ADDRESS", "127.0.0.1", SERVER,
+                     "where to listen; off loopback, every request needs the token", NO_RANGE},
+    [OPTION_ALLOW_HOST] = {"allow-host", NETLING_LIST, "NAME,...", NULL, SERVER,
+                           "names that clients may reach it by, besides localhost", NO_RANGE},
+    [OPTION_MAX_BODY] = {"max-body", NETLING_NUMBER, "MB", "4", SERVER, "the largest message",
+                         0.001, 1024},
+    [OPTION_MAX_CONNECTIONS] = {"max-connections", NETLING_INTEGER, "N", "256", SERVER,
+                                "beyond this, the one that has waited longest is closed", 1, 1e5},
+    [OPTION_TIMEOUT] = {"timeout", NETLING_NUMBER, "SECONDS", "10", SERVER,
+                        "how long a client may stay idle, or take over a short message", 0.1,
+                        86400},
 
     [OPTION_SEP] = {"sep", NETLING_TEXT, "CHAR|tab|space", NULL, READING, "what separates cells",
                     NO_RANGE},

@@ -61,11 +61,22 @@ static bool store(char **slot, bool append, const char *text, size_t length, net
     return true;
 }
 
-bool netling_options_set(netling_options *options, const char *name, const char *value,
-                         netling_error *error) {
-    size_t id = 0;
+/* OPTION_COUNT for an unknown name. */
+static OptionId option_named(const char *name) {
+    OptionId id = 0;
     while (id < OPTION_COUNT && strcmp(netling_option_at(id)->name, name) != 0)
         id++;
+    return id;
+}
+
+const char *netling_options_get(const netling_options *options, const char *name) {
+    OptionId id = option_named(name);
+    return id < OPTION_COUNT ? option_text(options, id) : NULL;
+}
+
+bool netling_options_set(netling_options *options, const char *name, const char *value,
+                         netling_error *error) {
+    OptionId id = option_named(name);
     const netling_option *option = netling_option_at(id);
     if (!option)
         return fail(error, NETLING_BAD_OPTION, "there is no option --%s", name);

@@ -1,0 +1,22 @@
+server_needs = [
+  dependency('libmicrohttpd', version: '>=0.9.74', required: get_option('server')),
+  dependency('libxml-2.0', include_type: 'system', required: get_option('server')),
+]
+has_server = server_needs[0].found() and server_needs[1].found()
+
+# The HTTP layer, which any command that serves is built on.
+server_sources = files(
+  'bounded_json.c',
+  'bytes.c',
+  'clients.c',
+  'fault.c',
+  'guard.c',
+  'http.c',
+  'launch.c',
+  'listener.c',
+  'reply.c',
+  'workers.c',
+)
+
+# netling serve
+server_sources += files('serve.c')
