@@ -1,4 +1,5 @@
-/* From a table's values to a network's inputs. The compiler vectorises the plain loops. */
+/* From a table's values to a network's inputs, and back. The compiler vectorises the plain loops.
+ */
 #include "kernel/functions.h"
 #include "kernel/set.h"
 
@@ -22,20 +23,85 @@ size_t KERNEL(read_column)(const double *doubles, const float *floats, size_t st
     return missing;
 }
 
+INLINE Mask is_nan(Vector value) {
+    return ~(value <= INFINITY);
+}
+
+INLINE float centred(double value, Scaling scaling) {
+    return (float)((value - scaling.centre) * scaling.scale);
+}
+
+INLINE void soften(float *values, size_t count, float limit) {
+    for (size_t row = 0; limit > 0 && row < count; row += LANES) {
+        Vector value = load(values + row);
+        Vector ratio = value * (1 / limit);
+        store(values + row, value * vector_inverse_root(multiply_add(ratio, ratio, splat(1))));
+    }
+}
+
 void KERNEL(standardize)(const double *values, size_t stride, const Scaling *scaling, float *out) {
     const Scaling fixed = *scaling;
     for (size_t row = 0; row < stride; row++)
-        out[row] = (float)((values[row] - fixed.centre) * fixed.scale);
+        out[row] = centred(values[row], fixed);
     for (size_t row = 0; row < stride; row += LANES) {
         Vector value = load(out + row);
-        Mask missing = ~(value <= INFINITY); /* only NaN fails this */
-        value = clamp(choose(missing, splat(fixed.missing), value), -LARGEST_INPUT, LARGEST_INPUT);
-        if (fixed.limit > 0) {
-            Vector ratio = value * (1 / fixed.limit);
-            value *= vector_inverse_root(multiply_add(ratio, ratio, splat(1)));
-        }
-        store(out + row, value);
+        value = choose(is_nan(value), splat(fixed.missing), value);
+        store(out + row, clamp(value, -LARGEST_INPUT, LARGEST_INPUT));
     }
+    soften(out, stride, fixed.limit);
+}
+
+INLINE bool centre_tile(const double *doubles, const float *floats, size_t stride, Scaling scaling,
+                        float *restrict out) {
+    for (size_t row = 0; row < TILE_ROWS; row++)
+        out[row] = centred(doubles ? doubles[row * stride] : floats[row * stride], scaling);
+    /* A NaN or an infinity carries through a sum of sizes. */
+    Vector sizes = {0};
+    for (size_t row = 0; row < TILE_ROWS; row += LANES)
+        sizes += (Vector)((Mask)load(out + row) & INT32_MAX);
+    return all_at_most(sizes, LARGEST_INPUT);
+}
+
+bool KERNEL(standardize_tile)(const double *doubles, const float *floats, size_t stride,
+                              const Scaling *scaling, float *out) {
+    const bool ordinary = stride == 1 ? centre_tile(doubles, floats, 1, *scaling, out)
+                                      : centre_tile(doubles, floats, stride, *scaling, out);
+    soften(out, TILE_ROWS, scaling->limit);
+    return ordinary;
+}
+
+void KERNEL(restore)(const float *line, size_t rows, const Restoring *restoring, double *out,
+                     size_t out_stride) {
+    const Restoring fixed = *restoring;
+    for (size_t row = 0; row < rows; row++) {
+        double value = fixed.centre + fixed.scale * line[row];
+        value = value < fixed.least ? fixed.least : value;
+        out[row * out_stride] = value > fixed.most ? fixed.most : value;
+    }
+}
+
+INLINE Bounds join(Bounds a, Bounds b) {
+    return (Bounds){b.least < a.least ? b.least : a.least, b.most > a.most ? b.most : a.most,
+                    a.any_nan || b.any_nan};
+}
+
+Bounds KERNEL(bounds)(const float *values, size_t count) {
+    Vector least = splat(INFINITY);
+    Vector most = splat(-INFINITY);
+    Mask missing = {0};
+    size_t at = 0;
+    for (; at + LANES <= count; at += LANES) {
+        Vector value = load(values + at);
+        least = smaller(value, least);
+        most = larger(value, most);
+        missing |= is_nan(value);
+    }
+    Bounds bounds = {INFINITY, -INFINITY, false};
+    for (size_t lane = 0; lane < LANES; lane++)
+        bounds = join(bounds, (Bounds){least[lane], most[lane], missing[lane]});
+    for (; at < count; at++)
+        bounds = join(bounds, (Bounds){values[at], values[at], isnan(values[at])});
+    return bounds;
 }
 
 /* A binary search without branches, in which the rows go in step so that their loads overlap. */

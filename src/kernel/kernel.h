@@ -47,6 +47,15 @@ typedef struct {
     const float *factor; /* laid out like c */
 } Product;
 
+/* A layer of one unit, fed by a product whose lines are activated and never stored:
+ * out[j] = bias + sum over i of weights[i] * activation(c[i][j]). */
+typedef struct {
+    Activation activation;
+    const float *weights;
+    float bias;
+    float *out;
+} Funnel;
+
 typedef enum {
     LOSS_SQUARED,         /* half the squared error; one target for each output */
     LOSS_SQUARED_CLASSES, /* the same against 0 and 1; the one target is a class number */
@@ -107,10 +116,21 @@ typedef struct {
 } Scaling;
 
 typedef struct {
+    double centre, scale, least, most;
+} Restoring;
+
+typedef struct {
+    float least, most; /* leaving out NaN; infinite, and the wrong way round, if that is all */
+    bool any_nan;
+} Bounds;
+
+typedef struct {
     const char *name;
     size_t lanes;
 
     void (*product)(const Product *product);
+    /* For n = TILE_ROWS, in place of `finish`. It gives the bits of product, activate, product. */
+    void (*funnel)(const Product *product, const Funnel *funnel);
     /* out[i * out_stride] (+)= the dot product of line i of `lines` with `line`; NULL for ones. */
     void (*dots)(const float *lines, size_t count, const float *line, size_t stride, float *out,
                  size_t out_stride, bool add);
@@ -159,6 +179,15 @@ typedef struct {
     size_t (*read_column)(const double *doubles, const float *floats, size_t stride, size_t rows,
                           double *out);
     void (*standardize)(const double *values, size_t stride, const Scaling *scaling, float *out);
+    /* Both of those at once for TILE_ROWS values, with the same bits. False, with `out` spoilt, if
+     * a value is missing or absurdly large. */
+    bool (*standardize_tile)(const double *doubles, const float *floats, size_t stride,
+                             const Scaling *scaling, float *out);
+    /* out[row * out_stride] = centre + scale * line[row], held within the bounds. */
+    void (*restore)(const float *line, size_t rows, const Restoring *restoring, double *out,
+                    size_t out_stride);
+    /* Of any number of values. */
+    Bounds (*bounds)(const float *values, size_t count);
     /* Where each value of a tile lies among two or more rising knots: 0 at or below the first,
      * count - 1 at the last. */
     void (*locate)(const float *values, size_t stride, const float *knots, size_t count,

@@ -1,4 +1,5 @@
-/* The matrix product behind every layer, forward and backward, fused with bias and ReLU. */
+/* The matrix product behind every layer, forward and backward, fused with what follows it. */
+#include "kernel/activation.h"
 #include "kernel/set.h"
 
 enum { BLOCK_LINES = 6 };
@@ -61,8 +62,7 @@ INLINE void finish_sums(const Product *product, Block block, Sums sums) {
     }
 }
 
-INLINE void multiply_block(const Product *product, Block block) {
-    Sums sums;
+INLINE void sum_block(const Product *product, Block block, Sums sums) {
     start_sums(product, block, sums);
     const float *a = product->a + block.i * product->a_i;
     const float *b = product->b + block.j;
@@ -72,6 +72,11 @@ INLINE void multiply_block(const Product *product, Block block) {
                                               load(b + vector * LANES), sums[line][vector]);
         }
     }
+}
+
+INLINE void multiply_block(const Product *product, Block block) {
+    Sums sums;
+    sum_block(product, block, sums);
     finish_sums(product, block, sums);
 }
 
@@ -115,4 +120,42 @@ void KERNEL(product)(const Product *product) {
         size_t last = size_min(product->n - j, block_width) - 1;
         BY_WIDTH[last / LANES](product, j, last % LANES + 1);
     }
+}
+
+/* Fewer lines than in a product, which leaves registers for the totals and the activation. */
+enum { FUNNEL_LINES = 4 };
+
+INLINE void funnel_block(Activation activation, const Product *product, const float *weights,
+                         Block block, Vector totals[BLOCK_VECTORS]) {
+    Sums sums;
+    Vector slope;
+    sum_block(product, block, sums);
+    EACH_SUM(block, line, vector) {
+        totals[vector] =
+            multiply_add(splat(weights[block.i + line]),
+                         activated(activation, sums[line][vector], &slope), totals[vector]);
+    }
+}
+
+INLINE void funnel_tile(Activation activation, const Product *product, const Funnel *funnel) {
+    for (size_t j = 0; j < TILE_ROWS; j += (size_t)BLOCK_VECTORS * LANES) {
+        Vector totals[BLOCK_VECTORS];
+        UNROLLED for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+            totals[vector] = splat(funnel->bias);
+        }
+        size_t i = 0;
+        for (; i + FUNNEL_LINES <= product->m; i += FUNNEL_LINES)
+            funnel_block(activation, product, funnel->weights,
+                         (Block){i, j, FUNNEL_LINES, BLOCK_VECTORS, LANES}, totals);
+        for (; i < product->m; i++)
+            funnel_block(activation, product, funnel->weights,
+                         (Block){i, j, 1, BLOCK_VECTORS, LANES}, totals);
+        UNROLLED for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+            store(funnel->out + j + vector * LANES, totals[vector]);
+        }
+    }
+}
+
+void KERNEL(funnel)(const Product *product, const Funnel *funnel) {
+    FOR_ACTIVATION(funnel->activation, funnel_tile, product, funnel);
 }

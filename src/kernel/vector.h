@@ -134,6 +134,19 @@ INLINE Vector clamp(Vector value, float least, float most) {
     return smaller(splat(most), larger(splat(least), value));
 }
 
+/* False if a lane is NaN. */
+INLINE bool all_at_most(Vector vector, float limit) {
+#if defined(ISA_avx512)
+    return !_mm512_cmp_ps_mask(vector, splat(limit), _CMP_NLE_UQ);
+#else
+    const Mask within = vector <= limit;
+    int32_t all = -1;
+    for (size_t lane = 0; lane < LANES; lane++)
+        all &= within[lane];
+    return all;
+#endif
+}
+
 /* Trades the odd runs of `size` lanes in `a` for the even runs in `b`. Doing so at each size, on
  * vectors that far apart, transposes a square. */
 #define EVEN_RUNS(size, lane) ((lane) & (size) ? LANES + (lane) - (size) : (lane))

@@ -71,6 +71,17 @@ static void mark_strange(const Seen *seen, const double *cells, size_t rows, boo
         strange[row] |= cells[row] >= 0 && seen->absent[(size_t)cells[row]];
 }
 
+/* The short way with a full tile of a column that is one number. False if it will not do. */
+static bool encode_plainly(const Feature *feature, const Kernels *kernels, const Values *values,
+                           Cases rows, float *tile) {
+    const size_t start = rows.first * values->stride;
+    return feature->kind == FEATURE_NUMBER && rows.count == TILE_ROWS && !rows.picks &&
+           kernels->standardize_tile(values->doubles ? values->doubles + start : NULL,
+                                     values->doubles ? NULL : values->floats + start,
+                                     values->stride, &feature->scaling,
+                                     tile + feature->line * TILE_ROWS);
+}
+
 void encode_tile(const Encoding *encoding, const Kernels *kernels, Cases rows, size_t stride,
                  float *tile, bool find_strange, Oddities *oddities) {
     _Alignas(64) double cells[TILE_ROWS];
@@ -82,6 +93,14 @@ void encode_tile(const Encoding *encoding, const Kernels *kernels, Cases rows, s
     const Feature *feature = encoding->features;
     const Feature *end = feature + encoding->feature_count;
     for (size_t column = 0; column < encoding->column_count; column++) {
+        const bool is_alone = feature < end && feature->column == column &&
+                              (feature + 1 == end || feature[1].column != column);
+        if (is_alone && !find_strange &&
+            encode_plainly(feature, kernels, &rows.columns[column], rows, tile)) {
+            oddities->any_blank = false;
+            feature++;
+            continue;
+        }
         oddities->any_blank &= read_cells(kernels, &rows.columns[column], rows, cells) > 0;
         for (size_t row = 0; oddities->any_blank && row < rows.count; row++)
             oddities->blank[row] &= isnan(cells[row]) != 0;

@@ -53,7 +53,7 @@ void predictor_blend(Predictor *predictor) {
         pass->flipped = predictor->flipped ? predictor->flipped[member - model->members] : NULL;
         if (member->share != 0)
             model->kernels->blend(predictor->outputs, 1,
-                                  pass_forward(pass, &member->net, member->weights), member->share,
+                                  pass_outputs(pass, &member->net, member->weights), member->share,
                                   size);
     }
     pass->flipped = NULL;
@@ -62,7 +62,7 @@ void predictor_blend(Predictor *predictor) {
 static const float *find_spreads(Predictor *predictor) {
     const Member *spread = &predictor->model->spread;
     predictor->pass.inputs = predictor->outputs;
-    return pass_forward(&predictor->pass, &spread->net, spread->weights);
+    return pass_outputs(&predictor->pass, &spread->net, spread->weights);
 }
 
 /* Not fmin and fmax, which compile to calls. */
@@ -71,13 +71,14 @@ static double within(double value, double least, double most) {
     return value > most ? most : value;
 }
 
-static void decode_line(const Target *target, const float *line, size_t rows, double *out,
+static void decode_line(const Pass *pass, const Target *target, const float *line, double *out,
                         size_t width) {
-    const Target fixed = *target;
-    for (size_t row = 0; row < rows; row++) {
-        double value = fixed.centre + fixed.scale * line[row];
-        out[row * width] = within(fixed.logged ? exp(value) : value, fixed.least, fixed.most);
-    }
+    const Restoring restoring = {target->centre, target->scale,
+                                 target->logged ? -INFINITY : target->least,
+                                 target->logged ? INFINITY : target->most};
+    pass->kernels->restore(line, pass->rows, &restoring, out, width);
+    for (size_t row = 0; target->logged && row < pass->rows; row++)
+        out[row * width] = within(exp(out[row * width]), target->least, target->most);
 }
 
 static void decode_numbers(Predictor *predictor, double *predictions, size_t width) {
@@ -89,7 +90,7 @@ static void decode_numbers(Predictor *predictor, double *predictions, size_t wid
         const Target *target = &model->targets[index];
         const float *line = predictor->outputs + index * stride;
         double *out = predictions + (spreads ? 3 * index : index);
-        decode_line(target, line, rows, out, width);
+        decode_line(&predictor->pass, target, line, out, width);
         if (!spreads)
             continue;
         float low[TILE_ROWS];
@@ -101,8 +102,8 @@ static void decode_numbers(Predictor *predictor, double *predictions, size_t wid
             low[row] = line[row] - reach;
             high[row] = line[row] + reach;
         }
-        decode_line(target, low, rows, out + 1, width);
-        decode_line(target, high, rows, out + 2, width);
+        decode_line(&predictor->pass, target, low, out + 1, width);
+        decode_line(&predictor->pass, target, high, out + 2, width);
     }
 }
 

@@ -66,7 +66,9 @@ static const Connection *next_connection(const Net *net, const Connection *start
     return NULL;
 }
 
-static void sum_tile(Pass *pass, const Net *net, const float *weights, size_t index) {
+/* With a funnel, the sums go into that and are not kept. */
+static void sum_tile(Pass *pass, const Net *net, const float *weights, size_t index,
+                     const Funnel *funnel) {
     const Kernels *kernels = pass->kernels;
     const Layer *layer = &net->layers[index];
     float *values = lines_of(pass, pass->values, layer);
@@ -83,7 +85,7 @@ static void sum_tile(Pass *pass, const Net *net, const float *weights, size_t in
         const Layer *from = &net->layers[next->from];
         const float *matrix = weights + next->offset;
         next = next_connection(net, next + 1, index, true);
-        kernels->product(&(Product){
+        const Product product = {
             .m = layer->size,
             .n = pass->stride,
             .k = from->size,
@@ -98,7 +100,11 @@ static void sum_tile(Pass *pass, const Net *net, const float *weights, size_t in
             .add = started,
             .finish = !next && is_gated(layer) ? FINISH_RELU : FINISH_PLAIN,
             .factor = NULL,
-        });
+        };
+        if (funnel && !next)
+            kernels->funnel(&product, funnel);
+        else
+            kernels->product(&product);
     }
 }
 
@@ -154,7 +160,10 @@ static void forward_layer(Pass *pass, const Net *net, const float *weights, size
     const Kernels *kernels = pass->kernels;
     const Layer *layer = &net->layers[index];
     float *values = lines_of(pass, pass->values, layer);
-    (pass->flipped && pass->rows == 1 ? sum_row : sum_tile)(pass, net, weights, index);
+    if (pass->flipped && pass->rows == 1)
+        sum_row(pass, net, weights, index);
+    else
+        sum_tile(pass, net, weights, index, NULL);
     if (keeps_slopes(layer))
         kernels->activate(layer->activation, values,
                           pass->slopes ? lines_of(pass, pass->slopes, layer) : NULL,
@@ -169,6 +178,32 @@ float *pass_forward(Pass *pass, const Net *net, const float *weights) {
     for (size_t step = 0; step < net->order_count; step++)
         forward_layer(pass, net, weights, net->order[step]);
     return pass->values + (net->unit_count - net->output_count) * pass->stride;
+}
+
+/* The connection into a lone linear output, if it has just one, from the last hidden layer. */
+static const Connection *find_funnel(const Net *net) {
+    const size_t output = net->order[net->order_count - 1];
+    if (net->output_count != 1 || net->order_count < 2 ||
+        net->layers[output].role != LAYER_OUTPUT ||
+        net->layers[output].activation != ACTIVATION_LINEAR)
+        return NULL;
+    const Connection *only = next_connection(net, net->connections, output, true);
+    const bool fits = only->from == net->order[net->order_count - 2] &&
+                      !next_connection(net, only + 1, output, true);
+    return fits ? only : NULL;
+}
+
+const float *pass_outputs(Pass *pass, const Net *net, const float *weights) {
+    const Connection *last = pass->stride == TILE_ROWS ? find_funnel(net) : NULL;
+    if (!last)
+        return pass_forward(pass, net, weights);
+    for (size_t step = 0; step + 2 < net->order_count; step++)
+        forward_layer(pass, net, weights, net->order[step]);
+    const Layer *output = &net->layers[last->to];
+    const Funnel funnel = {net->layers[last->from].activation, weights + last->offset,
+                           weights[output->bias], lines_of(pass, pass->values, output)};
+    sum_tile(pass, net, weights, last->from, &funnel);
+    return funnel.out;
 }
 
 static void backward_layer(Pass *pass, const Net *net, const float *weights, size_t index) {

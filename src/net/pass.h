@@ -24,6 +24,8 @@ const float *pass_flip(const Net *net, const float *weights, Arena *arena);
 
 /* Returns the outputs' lines. */
 float *pass_forward(Pass *pass, const Net *net, const float *weights);
+/* The same bits sooner, for a caller that will look at no other layer. */
+const float *pass_outputs(Pass *pass, const Net *net, const float *weights);
 
 /* The caller writes the derivatives by the outputs here, then calls pass_backward. */
 float *pass_output_deltas(const Pass *pass, const Net *net);

@@ -14,11 +14,12 @@ static const struct {
     const char *name;
     Trial *trial;
 } TWINS[] = {
-    TWIN(product), TWIN(dots), TWIN(transpose), TWIN(scale_lines), TWIN(least),
+    TWIN(product), TWIN(funnel), TWIN(dots), TWIN(transpose), TWIN(scale_lines), TWIN(least),
     TWIN(gram), TWIN(cholesky), TWIN(eliminate), TWIN(substitute),
     TWIN(activate), TWIN(softmax), TWIN(compare), TWIN(look_up), TWIN(look_back),
     TWIN(sgd), TWIN(adam), TWIN(adam_curve), TWIN(blend),
-    TWIN(read_column), TWIN(standardize), TWIN(locate),
+    TWIN(read_column), TWIN(standardize), TWIN(standardize_tile), TWIN(restore),
+    TWIN(bounds), TWIN(locate),
 };
 // clang-format on
 

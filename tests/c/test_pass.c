@@ -138,6 +138,27 @@ static void a_row_gives_the_same_bits_in_any_batch(void **state) {
     for_each_problem(TILE_ROWS + 11, check_batches);
 }
 
+static void check_outputs_alone(Problem *problem) {
+    const Net *net = &problem->net;
+    const size_t size = net->output_count * TILE_ROWS;
+    Workspace *workspace = problem->objective.workspaces;
+    Pass *pass = &workspace->pass;
+    if (net->recurrent)
+        return;
+    objective_tile(&problem->objective, workspace, problem->weights, problem->rows, 0,
+                   &(Errors){0});
+    assert_int_equal(pass->stride, TILE_ROWS);
+    const float *wanted =
+        arena_copy(&problem->arena, pass_forward(pass, net, problem->weights), size, sizeof(float));
+    memset(pass->values, 0, net->unit_count * TILE_ROWS * sizeof(float));
+    assert_memory_equal(pass_outputs(pass, net, problem->weights), wanted, size * sizeof(float));
+}
+
+static void the_outputs_alone_have_the_bits_of_a_whole_pass(void **state) {
+    (void)state;
+    for_each_problem(TILE_ROWS, check_outputs_alone);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_loss_is_that_of_a_plain_network),
@@ -146,6 +167,7 @@ int main(void) {
         cmocka_unit_test(jacobians_agree_with_finite_differences),
         cmocka_unit_test(shards_add_up_to_the_same_bits_on_any_number_of_threads),
         cmocka_unit_test(a_row_gives_the_same_bits_in_any_batch),
+        cmocka_unit_test(the_outputs_alone_have_the_bits_of_a_whole_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

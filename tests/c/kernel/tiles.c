@@ -1,4 +1,5 @@
 /* Plain twins of the kernels that multiply, turn and search tiles. */
+#include "../plain.h"
 #include "trial.h"
 
 #include <math.h>
@@ -46,6 +47,30 @@ void try_product(const Kernels *set) {
             expect(&product.c[i * product.c_i + j], product_cell(&product, i, j), SUM_ERROR);
     }
     set->product(&product);
+}
+
+void try_funnel(const Kernels *set) {
+    const size_t m = pick(1, 21), k = pick(1, 12);
+    Product product = {
+        .m = m, .n = TILE_ROWS, .k = k, .a_i = k, .a_p = 1, .b_p = TILE_ROWS, .c_i = TILE_ROWS};
+    product.a = floats(m * k, 1);
+    product.b = floats(k * TILE_ROWS, 1);
+    product.c = floats(m * TILE_ROWS, 1);
+    product.bias = toss() ? floats(m, 1) : NULL;
+    product.add = toss();
+    Funnel funnel = {.activation = (Activation)pick(0, ACTIVATION_COUNT - 1)};
+    funnel.weights = floats(m, 0.5);
+    funnel.bias = (float)uniform(-1, 1);
+    funnel.out = floats(TILE_ROWS, 1);
+    remember();
+    for (size_t j = 0; j < TILE_ROWS; j++) {
+        double sum = funnel.bias;
+        for (size_t i = 0; i < m; i++)
+            sum += funnel.weights[i] *
+                   plain_activation(funnel.activation, product_cell(&product, i, j));
+        expect(&funnel.out[j], sum, 2 * SUM_ERROR);
+    }
+    set->funnel(&product, &funnel);
 }
 
 void try_dots(const Kernels *set) {

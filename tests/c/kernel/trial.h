@@ -31,8 +31,8 @@ void expect(const void *cell, double value, double tolerance);
 /* For what a kernel returns. */
 void require(bool holds, const char *what);
 
-Trial try_product, try_dots, try_transpose, try_scale_lines, try_least;
+Trial try_product, try_funnel, try_dots, try_transpose, try_scale_lines, try_least;
 Trial try_gram, try_cholesky, try_eliminate, try_substitute;
 Trial try_activate, try_softmax, try_compare, try_look_up, try_look_back;
 Trial try_sgd, try_adam, try_adam_curve, try_blend;
-Trial try_read_column, try_standardize, try_locate;
+Trial try_read_column, try_standardize, try_standardize_tile, try_restore, try_bounds, try_locate;
