@@ -206,6 +206,18 @@ bool netling_curve(const netling_model *model, const char *input, const char *se
 char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
                          const netling_options *options, netling_error *error);
 
+/* ---- Scenarios (docs/scenarios.md) ---- */
+
+/* Runs the scenarios in a JSON text, which may name no files, and reports their distributions.
+ * Draws start from the rows of `base`, unless that is NULL. With the option `rasters` the results
+ * are maps, written to `output`; otherwise `output` is NULL. */
+char *netling_simulate(const netling_model *model, const char *scenarios, const netling_table *base,
+                       const char *output, const netling_options *options, netling_error *error);
+/* The same for a file of scenarios, which may name tables and rasters beside it. */
+char *netling_simulate_file(const netling_model *model, const char *path, const netling_table *base,
+                            const char *output, const netling_options *options,
+                            netling_error *error);
+
 /* ---- Rasters (docs/maps.md) ---- */
 
 /* A raster is anything that GDAL reads, written [NAME=]FILE[:BAND]. The first call that opens one

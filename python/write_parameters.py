@@ -117,6 +117,7 @@ def source() -> str:
     own = {name: x for name, x in fitting.items() if name not in (*reading, *NOT_PARAMETERS)}
     reading |= {name: fitting[name] for name in ("categorical", "cells", "seed", "threads")}
     others = {"Reading": reading, "Map": options_of("map"), "Grid": options_of("grid")}
+    others["Simulate"] = {name: x for name, x in options_of("simulate").items() if name != "base"}
     dicts = [typed_dict(f"{title}Options", options) for title, options in others.items()]
     return "\n".join([OPENING, parameters_class(own), *dicts])
 

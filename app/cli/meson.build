@@ -19,6 +19,7 @@ cli_sources = files(
   'serve.c',
   'show.c',
   'signals.c',
+  'simulate.c',
   'spelling.c',
   'terminal.c',
   'training.c',

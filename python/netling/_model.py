@@ -1,5 +1,7 @@
 """A fitted model of the library's, in the library's own terms: tables in, named columns out."""
 
+import json
+import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_size_t, c_void_p
 from functools import cached_property
@@ -22,7 +24,7 @@ from netling._library import (
     take_bytes,
 )
 from netling._options import Options, watched
-from netling._parameters import MapOptions
+from netling._parameters import MapOptions, SimulateOptions
 from netling._rasters import Rasters, c_rasters
 from netling._table import Table, as_moments
 
@@ -137,6 +139,11 @@ class Model:
             return column.as_numbers()
         return column
 
+    def _table(self, columns: Mapping[str, Any]) -> Table:
+        if isinstance(columns, Table):
+            return columns
+        return Table((name, self._as_learnt(name, x)) for name, x in columns.items())
+
     def predict_matrix(
         self,
         table: Table,
@@ -159,9 +166,7 @@ class Model:
         self, columns: Mapping[str, Any], *, bare: bool = False, threads: int | None = None
     ) -> dict[str, Array]:
         """Each column of `predict_matrix`, by its name. Inputs are found by theirs."""
-        if not isinstance(columns, Table):
-            columns = Table((name, self._as_learnt(name, x)) for name, x in columns.items())
-        matrix = self.predict_matrix(columns, bare=bare, threads=threads)
+        matrix = self.predict_matrix(self._table(columns), bare=bare, threads=threads)
         return dict(zip(self._outputs[bare], matrix.T, strict=True))
 
     def curve(
@@ -189,6 +194,34 @@ class Model:
         """Writes a raster of predictions as `netling map` does, and returns its report."""
         with watched(options, verbose) as given:
             return report(lib.netling_map, self, *c_rasters(rasters), c_path(output), given)
+
+    def simulate(
+        self,
+        scenarios: Mapping[str, Any] | Path,
+        base: Mapping[str, Any] | Path | None = None,
+        output: Path | None = None,
+        *,
+        verbose: bool = False,
+        **options: Unpack[SimulateOptions],
+    ) -> dict[str, Any]:
+        """Runs scenarios as `netling simulate` does, and returns its report.
+
+        `scenarios` is a file, or what it would hold. `base` is a file, or columns by name. With
+        `rasters`, the maps go to `output`.
+        """
+        if isinstance(scenarios, Mapping):
+            text = json.dumps(scenarios, default=lambda x: np.asarray(x).tolist(), allow_nan=False)
+            function, source = lib.netling_simulate, c_text(text)
+        else:
+            function, source = lib.netling_simulate_file, c_path(scenarios)
+        with watched(options, verbose) as given:
+            table = None
+            if isinstance(base, str | os.PathLike):
+                given.set("base", base)
+            elif base is not None:
+                table = self._table(base)
+            path = None if output is None else c_path(output)
+            return report(function, self, source, table, path, given)
 
 
 def _unpickle(kind: type[Model], content: bytes) -> Model:

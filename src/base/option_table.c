@@ -8,9 +8,9 @@
 #define RUNNING "while one network trains", "fit"
 #define SPACE "space", "fit"
 #define GRID "operations", "grid"
-#define RASTER_OUT "the raster written", "map grid"
+#define RASTER_OUT "the raster written", "map grid simulate"
 #define SERVER "the server", "serve studio"
-#define READING "reading", "inspect fit predict score grid"
+#define READING "reading", "inspect fit predict score grid simulate"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
@@ -38,12 +38,13 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_BOUNDS] = {"bounds", NETLING_TEXT, "LO,HI", NULL, TASK,
                        "limits for predictions and intervals; either may be empty", NO_RANGE},
 
-    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, SPACE,
-                        "layers to sample at the points; they become the default inputs", NO_RANGE},
+    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space", "fit simulate",
+                        "layers that give the inputs: at a fit's points, or in a scenario's cells",
+                        NO_RANGE},
     [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit grid",
                    "the columns of the coordinates; else x and y, lon and lat, or a layer's points",
                    NO_RANGE},
-    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit map grid",
+    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit map grid simulate",
                     "the coordinate system of a table's points, or of rasters that name none",
                     NO_RANGE},
     [OPTION_BLOCKS] =
@@ -121,10 +122,18 @@ static const netling_option TABLE[OPTION_COUNT] = {
 
     [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map",
                      "leave out the interval and the outside flag, and their cost", NO_RANGE},
-    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting", "curve map",
+    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting", "curve map simulate",
                    "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},
     [OPTION_POINTS] = {"points", NETLING_INTEGER, "N", NULL, "predicting", "curve",
                        "steps along each numeric input; else 101, or 41 for a surface", 2, 2000},
+
+    [OPTION_DRAWS] = {"draws", NETLING_INTEGER, "N", NULL, "scenarios", "simulate",
+                      "else as the scenarios say, or 100,000, or 200 in each cell of a map", 2,
+                      1e12},
+    [OPTION_BASE] = {"base", NETLING_INPUT, "DATA", NULL, "scenarios", "simulate",
+                     "the table whose rows the scenarios start from", NO_RANGE},
+    [OPTION_NO_MODEL_ERROR] = {"no-model-error", NETLING_FLAG, NULL, "no", "scenarios", "simulate",
+                               "take each prediction as exact", NO_RANGE},
 
     [OPTION_LIKE] = {"like", NETLING_INPUT, "RASTER", NULL, GRID,
                      "write on this raster's grid, where it has data", NO_RANGE},

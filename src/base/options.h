@@ -57,6 +57,10 @@ typedef enum {
     OPTION_AT,
     OPTION_POINTS,
 
+    OPTION_DRAWS,
+    OPTION_BASE,
+    OPTION_NO_MODEL_ERROR,
+
     OPTION_LIKE,
     OPTION_MASK,
     OPTION_CELL,

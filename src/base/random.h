@@ -15,8 +15,14 @@ static inline uint64_t scramble(uint64_t bits) {
     return bits ^ (bits >> 31);
 }
 
+/* Moves on as that many calls of random_bits would. */
+static inline void random_skip(Random *random, uint64_t calls) {
+    random->state += calls * 0x9e3779b97f4a7c15U;
+}
+
 static inline uint64_t random_bits(Random *random) {
-    return scramble(random->state += 0x9e3779b97f4a7c15U);
+    random_skip(random, 1);
+    return scramble(random->state);
 }
 
 /* One of many unrelated sequences from a seed, so that no draw depends on the order of work. */

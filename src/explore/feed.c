@@ -194,8 +194,8 @@ static bool open_projections(Feed *feed, const char *wanted, netling_error *erro
     return true;
 }
 
-bool feed_open(Feed *feed, const Model *model, RasterStack *stack, const netling_options *options,
-               netling_error *error) {
+bool feed_open_sparing(Feed *feed, const Model *model, RasterStack *stack, const bool *spared,
+                       const netling_options *options, netling_error *error) {
     const size_t inputs = model->encoding.column_count;
     *feed = (Feed){model, stack, .sources = ARENA_NEW(&stack->arena, Source, inputs)};
     if (!hold_inputs(&feed->held, model, options, &stack->arena, error))
@@ -211,6 +211,10 @@ bool feed_open(Feed *feed, const Model *model, RasterStack *stack, const netling
                        spec->name);
     }
     const char *wanted_crs = find_coordinates(feed);
+    for (size_t input = 0; spared && input < inputs; input++) {
+        if (spared[input] && feed->sources[input].kind == FEED_NONE)
+            feed->sources[input].kind = FEED_HELD;
+    }
     Crs crs;
     if (!check_all_fed(feed, error) || !keep_needed_layers(feed, error) ||
         !stack_given_crs(stack, options, &crs, error) || !stack_align(stack, NULL, &crs, error))
@@ -222,6 +226,11 @@ bool feed_open(Feed *feed, const Model *model, RasterStack *stack, const netling
                                      &model->schema.columns[input]);
     }
     return make_batches(feed, error) && open_projections(feed, wanted_crs, error);
+}
+
+bool feed_open(Feed *feed, const Model *model, RasterStack *stack, const netling_options *options,
+               netling_error *error) {
+    return feed_open_sparing(feed, model, stack, NULL, options, error);
 }
 
 void feed_note_unknown(const Feed *feed) {

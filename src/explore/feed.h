@@ -38,6 +38,9 @@ typedef struct {
  */
 bool feed_open(Feed *feed, const Model *model, RasterStack *stack, const netling_options *options,
                netling_error *error);
+/* The same, but the inputs that `spared` marks are held if no layer gives them. */
+bool feed_open_sparing(Feed *feed, const Model *model, RasterStack *stack, const bool *spared,
+                       const netling_options *options, netling_error *error);
 /* A step of feed_open. */
 bool make_batches(Feed *feed, netling_error *error);
 /* Gathers a span of a piece's cells, and disorders that part of the piece. */
