@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from inspect import signature
+from os import PathLike
 from typing import Any, ClassVar, NamedTuple, Self, Unpack
 
 import numpy as np
@@ -14,7 +15,7 @@ from netling._errors import DataError, DataWarning, NotFittedError, OptionError
 from netling._library import Path, python_name
 from netling._model import Model, RowPredictor
 from netling._options import option_value, watched
-from netling._parameters import MapOptions, Parameters
+from netling._parameters import MapOptions, Parameters, SimulateOptions
 from netling._rasters import Rasters
 from netling._table import Table
 
@@ -255,6 +256,27 @@ class Estimator(Parameters):
         """
         options.setdefault("threads", self.threads)
         return self._fitted().map(rasters, output, verbose=self.verbose, **options)
+
+    def simulate(
+        self,
+        scenarios: Mapping[str, Any] | Path,
+        base: Any = None,
+        output: Path | None = None,
+        **options: Unpack[SimulateOptions],
+    ) -> dict[str, Any]:
+        """Runs Monte Carlo scenarios as `netling simulate` does, and returns its report.
+
+        `scenarios` is a file, or a dict of what it would hold. `base` is a file, or rows like
+        those of X. With `rasters`, the maps go to `output`.
+        """
+        model = self._fitted()
+        options.setdefault("threads", self.threads)
+        if base is not None and not isinstance(base, str | PathLike):
+            base = self._named(base)
+        return model.simulate(scenarios, base, output, verbose=self.verbose, **options)
+
+    def _named(self, X: Any) -> Mapping[str, Any]:
+        return X if isinstance(X, Table) else dict(zip(*self._find_inputs(X), strict=True))
 
     # ---- What was learnt ----
 

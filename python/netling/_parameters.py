@@ -75,7 +75,7 @@ class Parameters:
         bounds : LO,HI
             Limits for predictions and intervals; either may be empty.
         rasters : [NAME=]FILE,...
-            Layers to sample at the points; they become the default inputs.
+            Layers that give the inputs: at a fit's points, or in a scenario's cells.
         xy : X,Y
             The columns of the coordinates; else x and y, lon and lat, or a layer's points.
         crs : EPSG:CODE
@@ -346,6 +346,70 @@ class GridOptions(TypedDict, total=False):
     as_: Literal["degrees", "percent", "northness", "eastness"] | None
     rules: Text | Mapping[object, object] | None
     weights: Text | None
+    window: Text | None
+    extent: Text | None
+    co: Text | Mapping[str, object] | None
+    sep: Text | None
+    decimal: Literal[".", ","] | None
+    skip: int | None
+    header: bool | None
+    na: Text | None
+    date_order: Literal["dmy", "mdy"] | None
+    encoding: Text | None
+    sheet: Text | None
+    sql: Text | None
+    threads: int | None
+    seed: int | None
+
+
+class SimulateOptions(TypedDict, total=False):
+    """Parameters
+    ----------
+    rasters : [NAME=]FILE,...
+        Layers that give the inputs: at a fit's points, or in a scenario's cells.
+    crs : EPSG:CODE
+        The coordinate system of a table's points, or of rasters that name none.
+    at : COL=VALUE
+        Hold an input at this value; a curve holds the rest at typical ones.
+    draws : int
+        Else as the scenarios say, or 100,000, or 200 in each cell of a map.
+    no_model_error : bool
+        Take each prediction as exact.
+    window : COL,ROW,WIDTH,HEIGHT|K/N
+        Only these cells, counted from 0; or the Kth of N parts.
+    extent : XMIN,YMIN,XMAX,YMAX
+        Only this area, in map units.
+    co : NAME=VALUE
+        A creation option of GDAL's, such as COMPRESS=DEFLATE.
+    sep : CHAR|tab|space
+        What separates cells.
+    decimal : .|,
+        The decimal mark.
+    skip : int
+        Lines to skip above the table.
+    header : yes|no
+        Whether the first row holds the names.
+    na : VALUE,...|none
+        What stands for a missing value.
+    date_order : dmy|mdy
+        Whether 03/04/2020 starts with the day or the month.
+    encoding : NAME
+        Of a text file that is not UTF-8, such as windows-1252.
+    sheet : NAME
+        The sheet, layer or database table to read.
+    sql : QUERY
+        A read-only query whose result is the table.
+    threads : int
+        Else one for each CPU; results do not depend on it.
+    seed : int, by default 1
+        The same seed gives the same result.
+    """
+
+    rasters: Text | Mapping[str, Path] | None
+    crs: Text | None
+    at: Mapping[str, object] | None
+    draws: int | None
+    no_model_error: bool | None
     window: Text | None
     extent: Text | None
     co: Text | Mapping[str, object] | None
