@@ -59,6 +59,7 @@ subdir('src/model')
 subdir('src/fit')
 subdir('src/hand')
 subdir('src/explore')
+subdir('src/exchange')
 subdir('src/simulate')
 
 # The whole library with its private names in reach, for the tests and the two public forms.

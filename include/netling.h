@@ -154,6 +154,9 @@ netling_model *netling_fit(const netling_table *table, const netling_options *op
  * reported errors remain those of the first fit. */
 netling_model *netling_fit_further(const netling_model *model, const netling_table *table,
                                    const netling_options *options, netling_error *error);
+/* One network with random weights and the layers of the option `new`, for netling_fit_further. It
+ * scales nothing. The options `inputs` and `target` name its columns. */
+netling_model *netling_model_untrained(const netling_options *options, netling_error *error);
 /* For a model fresh from netling_fit, the training and the control error after each epoch, in
  * pairs; else no epochs. Of an ensemble, those of the kind of network that was then in the lead. */
 const double *netling_model_history(const netling_model *model, size_t *epochs);
@@ -217,6 +220,12 @@ char *netling_simulate(const netling_model *model, const char *scenarios, const 
 char *netling_simulate_file(const netling_model *model, const char *path, const netling_table *base,
                             const char *output, const netling_options *options,
                             netling_error *error);
+
+/* ---- Other tools' formats (docs/exchange.md) ---- */
+
+/* A model of a network that FANN saved. The options `inputs` and `target` name its columns. */
+netling_model *netling_import(const char *path, const netling_options *options,
+                              netling_error *error);
 
 /* ---- Rasters (docs/maps.md) ---- */
 

@@ -5,7 +5,19 @@ import re
 import pytest
 from samples import XOR
 
-COMMANDS = ["inspect", "fit", "show", "predict", "score", "curve", "map", "grid"]
+COMMANDS = [
+    "inspect",
+    "fit",
+    "show",
+    "predict",
+    "score",
+    "curve",
+    "map",
+    "grid",
+    "simulate",
+    "serve",
+    "import",
+]
 
 
 def test_the_overview_lists_every_command(netling):

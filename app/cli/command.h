@@ -45,7 +45,7 @@ struct Command {
 extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
 extern const Command SIMULATE;
 
-extern const Command SERVE;
+extern const Command SERVE, IMPORT;
 
 /* The `run` of a command that serves. Its report is JSON's null, for it prints as it starts. */
 json_t *run_in_server(Call *call);

@@ -5,6 +5,7 @@ cli_sources = files(
   'fit.c',
   'grid.c',
   'help.c',
+  'import.c',
   'inspect.c',
   'inspect_command.c',
   'main.c',

@@ -77,6 +77,11 @@ void print_training(FILE *stream, const json_t *model) {
     const json_t *networks = json_object_get(model, "networks");
     if (member_is(model, "method", "ensemble"))
         print_ensemble(stream, model, networks);
+    else if (member_is(model, "method", "fann") || member_is(model, "method", "new"))
+        print_line(stream,
+                   "One network, %s, %s. It has no intervals, and no record of its inputs' ranges.",
+                   shape_of(json_array_get(networks, 0)).text,
+                   member_is(model, "method", "new") ? "taught by messages" : "imported from FANN");
     else if (member_is(model, "method", "hand"))
         print_line(stream, "One network, built by hand, of %s.",
                    counted(number_in(json_array_get(networks, 0), "weights"), "weight").text);

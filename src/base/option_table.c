@@ -5,20 +5,23 @@
 #define TASK "task", "fit"
 #define DEFAULT_FIT "the default fit", "fit"
 #define BY_HAND "one network, by hand", "fit"
+#define BY_HAND_OR_SERVED "one network, by hand", "fit serve"
 #define RUNNING "while one network trains", "fit"
 #define SPACE "space", "fit"
 #define GRID "operations", "grid"
 #define RASTER_OUT "the raster written", "map grid simulate"
+#define LEARNING "learning", "serve"
 #define SERVER "the server", "serve studio"
-#define READING "reading", "inspect fit predict score grid simulate"
+#define READING "reading", "inspect fit predict score grid simulate serve"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
 
 static const netling_option TABLE[OPTION_COUNT] = {
-    [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns", "fit inspect grid",
+    [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns",
+                       "fit inspect grid serve import",
                        "what to predict, by name or number from 1; else the last column", NO_RANGE},
-    [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, COLUMNS,
+    [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, "columns", "fit serve import",
                        "what to predict from; else every other useful column", NO_RANGE},
     [OPTION_IGNORE] = {"ignore", NETLING_LIST, "COL,...", NULL, COLUMNS, "columns to leave out",
                        NO_RANGE},
@@ -77,18 +80,18 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_RULE_FACTOR] = {"rule-factor", NETLING_NUMBER, "F", "5", BY_HAND,
                             "for --hidden rule: 2 for exact data, up to 50 for very noisy data", 1,
                             1000},
-    [OPTION_ACTIVATION] = {"activation", NETLING_CHOICE, "tanh|sigmoid|relu|silu", "tanh", BY_HAND,
-                           "of the hidden units", NO_RANGE},
-    [OPTION_OUTPUT] = {"output", NETLING_CHOICE, "linear|sigmoid", "linear", BY_HAND,
+    [OPTION_ACTIVATION] = {"activation", NETLING_CHOICE, "tanh|sigmoid|relu|silu", "tanh",
+                           BY_HAND_OR_SERVED, "of the hidden units", NO_RANGE},
+    [OPTION_OUTPUT] = {"output", NETLING_CHOICE, "linear|sigmoid", "linear", BY_HAND_OR_SERVED,
                        "of the output units; sigmoid ones learn by squared error", NO_RANGE},
     [OPTION_SOLVER] = {"solver", NETLING_CHOICE, "adam|sgd|rprop|lbfgs|lm|bayes", NULL, BY_HAND,
                        "else chosen from the size of the network and table", NO_RANGE},
-    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, BY_HAND,
+    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, BY_HAND_OR_SERVED,
                        "the most passes over the training rows", ANY_COUNT},
-    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, BY_HAND,
+    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, BY_HAND_OR_SERVED,
                       "rows for each step of adam or sgd", ANY_COUNT},
-    [OPTION_RATE] = {"rate", NETLING_NUMBER, "R", NULL, BY_HAND, "the learning rate of adam or sgd",
-                     1e-12, 1e12},
+    [OPTION_RATE] = {"rate", NETLING_NUMBER, "R", NULL, BY_HAND_OR_SERVED,
+                     "the learning rate of adam or sgd", 1e-12, 1e12},
     [OPTION_MOMENTUM] = {"momentum", NETLING_NUMBER, "M", "0.9", BY_HAND,
                          "the share of the last step that adam or sgd repeats", 0, 0.9999},
     [OPTION_DECAY] = {"decay", NETLING_NUMBER, "D", "0", BY_HAND,
@@ -120,7 +123,7 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_HISTORY] = {"history", NETLING_OUTPUT, "FILE.csv", NULL, RUNNING,
                         "write the errors of each epoch", NO_RANGE},
 
-    [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map",
+    [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map serve export",
                      "leave out the interval and the outside flag, and their cost", NO_RANGE},
     [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting", "curve map simulate",
                    "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},
@@ -171,6 +174,19 @@ static const netling_option TABLE[OPTION_COUNT] = {
                        "only this area, in map units", NO_RANGE},
     [OPTION_CO] = {"co", NETLING_LIST, "NAME=VALUE", NULL, RASTER_OUT,
                    "a creation option of GDAL's, such as COMPRESS=DEFLATE", NO_RANGE},
+
+    [OPTION_LEARN] = {"learn", NETLING_OUTPUT, "DIR", NULL, LEARNING,
+                      "learn from /learn, keeping its rows and each version in this folder",
+                      NO_RANGE},
+    [OPTION_DATA] = {"data", NETLING_INPUT, "TABLE", NULL, LEARNING,
+                     "the table that the model was fitted to, so that it is not forgotten",
+                     NO_RANGE},
+    [OPTION_NEW] = {"new", NETLING_TEXT, "N,N[,N...]", NULL, LEARNING,
+                    "in place of a model, an untrained network with these layers", NO_RANGE},
+    [OPTION_KEEP] = {"keep", NETLING_INTEGER, "N", "20", LEARNING,
+                     "how many of the latest versions can be restored, besides the first", 1, 1000},
+    [OPTION_MAX_JOURNAL] = {"max-journal", NETLING_NUMBER, "MB", "256", LEARNING,
+                            "refuse more rows once the journal is this large", 0.001, 1e5},
 
     [OPTION_PORT] = {"port", NETLING_INTEGER, "N", "8080", SERVER, "0 picks a free one", 0, 65535},
     [OPTION_HOST] = {"host", NETLING_TEXT, "ADDRESS", "127.0.0.1", SERVER,

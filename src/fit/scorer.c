@@ -120,7 +120,9 @@ static json_t *numbers_json(const Scorer *scorer) {
         Figures own = {.rmse = sums->unit * sqrt(sums->squares / scorer->weight),
                        .mae = sums->unit * (sums->distances / scorer->weight),
                        .r2 = 1 - sums->squares / variation,
-                       .coverage = scorer->bare ? NAN : sums->covered / scorer->weight};
+                       .coverage = scorer->bare || isnan(scorer->model->targets[index].reach)
+                                       ? NAN
+                                       : sums->covered / scorer->weight};
         pooled.rmse = hypot(pooled.rmse, own.rmse / sqrt((double)count));
         pooled.mae += own.mae / (double)count;
         pooled.r2 += own.r2 / (double)count;

@@ -32,8 +32,8 @@ static json_t *shape_json(const Net *net) {
     for (size_t index = 0; index < net->lookup_count; index++)
         knots = size_max(knots, net->lookups[index].entries);
     return json_pack("{so ss sI sI}", "layers", layers, "activation",
-                     ACTIVATION_NAMES[net->layers[net->order[0]].activation], "knots",
-                     (json_int_t)knots, "weights", (json_int_t)net->weight_count);
+                     layer_function_name(&net->layers[net->order[0]]), "knots", (json_int_t)knots,
+                     "weights", (json_int_t)net->weight_count);
 }
 
 /* Members of one shape and share stand together, and are listed once. */

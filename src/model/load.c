@@ -100,7 +100,11 @@ static bool load_layer(Layer *layer, json_t *json, Arena *arena) {
                 .size = (size_t)size,
                 .role = (LayerRole)index_of(role, LAYER_ROLE_NAMES, LAYER_CONTEXT),
                 .activation = (Activation)index_of(activation, ACTIVATION_NAMES, ACTIVATION_COUNT)};
-    return layer->name && layer->role < LAYER_CONTEXT && layer->activation < ACTIVATION_COUNT;
+    layer->foreign = foreign_named(activation);
+    layer->sum_limit = (float)json_number_value(json_object_get(json, "sum_limit"));
+    layer->activation = layer->foreign ? ACTIVATION_LINEAR : layer->activation;
+    return layer->name && isfinite(layer->sum_limit) && layer->role < LAYER_CONTEXT &&
+           layer->activation < ACTIVATION_COUNT;
 }
 
 static bool load_net(Net *net, json_t *json, size_t tile_lines, Arena *arena) {
@@ -156,11 +160,11 @@ static bool load_members(Model *model, json_t *members, json_t *spread, const Ar
 
 static bool load_target(Target *target, json_t *json) {
     int logged = 0;
-    bool ok =
-        json_unpack(json, "{sF sF sb sF sF sF}", "centre", &target->centre, "scale", &target->scale,
-                    "logged", &logged, "reach", &target->reach, "least_spread",
-                    &target->least_spread, "most_spread", &target->most_spread) == 0;
+    bool ok = json_unpack(json, "{sF sF sb sF sF}", "centre", &target->centre, "scale",
+                          &target->scale, "logged", &logged, "least_spread", &target->least_spread,
+                          "most_spread", &target->most_spread) == 0;
     target->logged = logged;
+    target->reach = json_measure_or(json_object_get(json, "reach"), NAN);
     target->least = json_measure_or(json_object_get(json, "least"), -INFINITY);
     target->most = json_measure_or(json_object_get(json, "most"), INFINITY);
     return ok;

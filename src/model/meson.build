@@ -8,4 +8,5 @@ sources += files(
   'predict.c',
   'predictor.c',
   'save.c',
+  'unfitted.c',
 )

@@ -15,7 +15,8 @@ typedef struct {
     double centre, scale;
     bool logged;
     double least, most;
-    /* An interval reaches to either side by reach * exp(the spread net's output, within limits). */
+    /* An interval reaches to either side by reach * exp(the spread net's output, within limits).
+     * A reach of NaN means that there are no intervals. */
     double reach, least_spread, most_spread;
     /* If tamed, the networks learn values held within this range. It is not saved. */
     bool tamed;

@@ -63,9 +63,10 @@ static json_t *member_json(const Member *member, const char *array, Archive *arc
     json_t *connections = json_array();
     json_t *lookups = json_array();
     for (const Layer *layer = net->layers; layer < net->layers + net->layer_count; layer++)
-        json_push(&layers, json_pack("{ss sI ss ss}", "name", layer->name, "size",
+        json_push(&layers, json_pack("{ss sI ss ss so*}", "name", layer->name, "size",
                                      (json_int_t)layer->size, "role", LAYER_ROLE_NAMES[layer->role],
-                                     "activation", ACTIVATION_NAMES[layer->activation]));
+                                     "activation", layer_function_name(layer), "sum_limit",
+                                     layer->foreign ? json_real(layer->sum_limit) : NULL));
     for (size_t index = 0; index < net->connection_count; index++)
         json_push(&connections, json_pack("[II]", (json_int_t)net->connections[index].from,
                                           (json_int_t)net->connections[index].to));
@@ -81,10 +82,10 @@ static json_t *member_json(const Member *member, const char *array, Archive *arc
 }
 
 static json_t *target_json(const Target *target) {
-    return json_pack("{sf sf sb so so sf sf sf}", "centre", target->centre, "scale", target->scale,
+    return json_pack("{sf sf sb so so so sf sf}", "centre", target->centre, "scale", target->scale,
                      "logged", target->logged, "least", json_measure(target->least), "most",
-                     json_measure(target->most), "reach", target->reach, "least_spread",
-                     target->least_spread, "most_spread", target->most_spread);
+                     json_measure(target->most), "reach", json_measure(target->reach),
+                     "least_spread", target->least_spread, "most_spread", target->most_spread);
 }
 
 /* Adds the model's arrays to the archive, and describes the rest. */

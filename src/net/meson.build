@@ -1,1 +1,1 @@
-sources += files('net.c', 'pass.c', 'start.c')
+sources += files('foreign.c', 'net.c', 'pass.c', 'start.c')

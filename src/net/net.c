@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Lookup kernels index the weights with 32 bits. */
-enum { MOST_LAYERS = 1000, MOST_UNITS = 1 << 24, MOST_WEIGHTS = 1 << 28 };
+enum { MOST_UNITS = 1 << 24, MOST_WEIGHTS = 1 << 28 };
 
 const char *const ACTIVATION_NAMES[] = {"linear", "tanh", "sigmoid", "relu", "silu"};
 const char *const LAYER_ROLE_NAMES[] = {"input", "hidden", "output", "context"};

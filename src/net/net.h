@@ -7,6 +7,9 @@
 #include "base/arena.h"
 #include "base/random.h"
 #include "kernel/kernel.h"
+#include "net/foreign.h"
+
+enum { MOST_LAYERS = 1000 };
 
 typedef enum {
     LAYER_INPUT,
@@ -21,8 +24,10 @@ typedef struct {
     size_t size;
     LayerRole role;
     Activation activation;
-    size_t source; /* of a context layer */
-    bool frozen;   /* its biases */
+    size_t source;          /* of a context layer */
+    bool frozen;            /* its biases */
+    const Foreign *foreign; /* of an imported layer, whose `activation` is then linear */
+    float sum_limit;        /* for that */
 
     /* Set by net_finish. Input layers lie together, first, and so do output layers, last. */
     size_t unit, bias;
@@ -57,6 +62,10 @@ Activation activation_named(const char *name);
 
 static inline bool layer_computes(const Layer *layer) {
     return layer->role == LAYER_HIDDEN || layer->role == LAYER_OUTPUT;
+}
+
+static inline const char *layer_function_name(const Layer *layer) {
+    return layer->foreign ? layer->foreign->name : ACTIVATION_NAMES[layer->activation];
 }
 
 static inline size_t connection_size(const Net *net, const Connection *connection) {

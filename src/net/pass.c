@@ -44,7 +44,8 @@ static bool is_gated(const Layer *layer) {
 }
 
 static bool keeps_slopes(const Layer *layer) {
-    return layer_computes(layer) && layer->activation != ACTIVATION_LINEAR && !is_gated(layer);
+    return layer_computes(layer) && (layer->foreign || layer->activation != ACTIVATION_LINEAR) &&
+           !is_gated(layer);
 }
 
 static Lookups lookups_of(const Pass *pass, const Net *net) {
@@ -164,10 +165,12 @@ static void forward_layer(Pass *pass, const Net *net, const float *weights, size
         sum_row(pass, net, weights, index);
     else
         sum_tile(pass, net, weights, index, NULL);
-    if (keeps_slopes(layer))
-        kernels->activate(layer->activation, values,
-                          pass->slopes ? lines_of(pass, pass->slopes, layer) : NULL,
-                          layer->size * pass->stride);
+    float *slopes = pass->slopes ? lines_of(pass, pass->slopes, layer) : NULL;
+    if (layer->foreign)
+        foreign_activate(layer->foreign, layer->sum_limit, values, slopes,
+                         layer->size * pass->stride);
+    else if (keeps_slopes(layer))
+        kernels->activate(layer->activation, values, slopes, layer->size * pass->stride);
     if (net->flat_spot > 0 && pass->slopes && layer->activation == ACTIVATION_SIGMOID) {
         for (size_t at = 0; at < layer->size * pass->stride; at++)
             lines_of(pass, pass->slopes, layer)[at] += net->flat_spot;
@@ -185,10 +188,11 @@ static const Connection *find_funnel(const Net *net) {
     const size_t output = net->order[net->order_count - 1];
     if (net->output_count != 1 || net->order_count < 2 ||
         net->layers[output].role != LAYER_OUTPUT ||
-        net->layers[output].activation != ACTIVATION_LINEAR)
+        net->layers[output].activation != ACTIVATION_LINEAR || net->layers[output].foreign)
         return NULL;
     const Connection *only = next_connection(net, net->connections, output, true);
     const bool fits = only->from == net->order[net->order_count - 2] &&
+                      !net->layers[only->from].foreign &&
                       !next_connection(net, only + 1, output, true);
     return fits ? only : NULL;
 }

@@ -1,0 +1,47 @@
+/* netling import: makes a model of another tool's file. */
+#include "command.h"
+#include "model_name.h"
+#include "phrase.h"
+
+#include <unistd.h>
+
+static json_t *run(Call *call) {
+    Phrase name = default_model_name(call->operands.items[0], NULL);
+    const char *path = call->output ? call->output : name.text;
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+        refuse(call, NETLING_BAD_OPTION, "a model is not text; send it to a file or a pipe");
+        return NULL;
+    }
+    netling_model *model = check_output(call, path) ? netling_import(call->operands.items[0],
+                                                                     call->options, &call->error)
+                                                    : NULL;
+    json_t *report = model && netling_model_save(model, path, &call->error)
+                         ? take_report(call, netling_model_describe(model, &call->error))
+                         : NULL;
+    json_object_set_new(report, "model", json_string(path));
+    netling_model_free(model);
+    return report;
+}
+
+static void print(const Call *call, const json_t *report) {
+    if (call->quiet || member_is(report, "model", "-"))
+        return;
+    print_line(stdout, "Imported a model of %s from %s.",
+               listed(json_object_get(report, "targets")).text,
+               listed(json_object_get(report, "inputs")).text);
+    print_line(stdout, "Saved %s", text_in(report, "model"));
+}
+
+const Command IMPORT = {
+    .name = "import",
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .files = 1,
+    .purpose = "make a model of a network saved by FANN",
+    .examples = "  netling import robot.net -o robot.netling\n"
+                "  netling import xor.net --inputs left,right --target either\n",
+    .output = {.name = "o", .value = "MODEL", .help = "the model file; else STEM.netling"},
+    .run = run,
+    .print = print,
+};

@@ -1,0 +1,31 @@
+/* Making a model of another tool's file, which is known by its content. */
+#include "exchange/import.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_FILE = 1 << 30 };
+
+static bool import_text(Model *model, char *text, size_t size, const char *path,
+                        const netling_options *options, netling_error *error) {
+    Text start = {text, size};
+    text_skip(&start, BYTE_ORDER_MARK);
+    if (text_skip(&start, "FANN_"))
+        return import_fann(model, text, size, path, options, error);
+    return fail_at(error, NETLING_BAD_DATA, (Place){.file = path},
+                   "this is not a network saved by FANN, which would start with FANN_FLO_2.1");
+}
+
+netling_model *netling_import(const char *path, const netling_options *options,
+                              netling_error *error) {
+    size_t size = 0;
+    char *text = file_read(path, LARGEST_FILE, &size, error);
+    Model *model = text ? model_new(error) : NULL;
+    bool ok = model && import_text(model, text, size, path, options, error);
+    free(text);
+    if (ok)
+        return model;
+    netling_model_free(model);
+    return NULL;
+}

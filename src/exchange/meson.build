@@ -1,0 +1,1 @@
+sources += files('fann.c', 'import.c')
