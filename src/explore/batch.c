@@ -35,8 +35,13 @@ bool make_batches(Feed *feed, netling_error *error) {
 
 /* Sets `places`, and returns how many cells have data in every layer. */
 static size_t find_complete(const Feed *feed, const Piece *piece, Span span, uint32_t *places) {
+    size_t layer = 0;
+    while (layer < feed->stack->count && piece->is_full[layer])
+        layer++;
+    if (layer == feed->stack->count)
+        return span.count;
     uint32_t voids[BATCH_CELLS] = {0};
-    for (size_t layer = 0; layer < feed->stack->count; layer++) {
+    for (; layer < feed->stack->count; layer++) {
         if (piece->is_full[layer])
             continue;
         const Cells cells = cells_from(piece->layers[layer], span.first);

@@ -80,13 +80,11 @@ static void count_cells(const Map *map, Tally *tally, size_t count) {
     for (size_t index = 0; classes->count && index < count; index++)
         if (!isnan(predictions[index * width]))
             predictions[index * width] = classes->codes[(size_t)predictions[index * width]];
-    Range range = tally->range;
     size_t outside = 0;
-    for (size_t index = 0; index < count; index++)
-        range = range_add(range, predictions[index * width + map->columns[0]]);
     for (size_t index = 0; !map->bare && index < count; index++)
         outside += predictions[index * width + width - 1] == 1;
-    *tally = (Tally){predictions, tally->cells + count, tally->outside + outside, range};
+    tally->cells += count;
+    tally->outside += outside;
 }
 
 static bool map_piece(void *context, size_t worker, const Piece *piece, netling_error *error) {
@@ -103,6 +101,8 @@ static bool map_piece(void *context, size_t worker, const Piece *piece, netling_
             fill_band(batch, span, tally->predictions + map->columns[band], map->width,
                       piece->bands + band * cells);
     }
+    const Bounds bounds = map->model->kernels->bounds(piece->bands, cells);
+    tally->range = range_join(tally->range, (Range){bounds.least, bounds.most});
     return true;
 }
 

@@ -55,7 +55,9 @@ static Legend from_table(GDALRasterAttributeTableH table, Arena *arena) {
 /* ArcGIS keeps the attribute table of NAME.tif in NAME.tif.vat.dbf. */
 static Legend from_esri_table(const char *address, Arena *arena) {
     const char *path = arena_format(arena, "%s.vat.dbf", address);
-    GDALDatasetH file = path ? GDALOpenEx(path, GDAL_OF_VECTOR, NULL, NULL, NULL) : NULL;
+    GDALDatasetH file = path ? GDALOpenEx(path, GDAL_OF_VECTOR,
+                                          (const char *[]){"ESRI Shapefile", NULL}, NULL, NULL)
+                             : NULL;
     if (!file)
         return (Legend){0};
     OGRLayerH layer = GDALDatasetGetLayer(file, 0);

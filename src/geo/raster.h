@@ -130,12 +130,6 @@ typedef struct {
     const double *x, *y, *values; /* they must outlive the surface */
 } Scatter;
 
-typedef enum {
-    READ_FAILED,
-    READ_SOME, /* there may be cells without data */
-    READ_FULL,
-} Reading;
-
 typedef struct Raster Raster;
 typedef struct RasterWriter RasterWriter;
 typedef struct Projection Projection;
@@ -147,9 +141,10 @@ typedef struct GeoRasters {
     /* Also refuses a file that was cut short, in the formats that GDAL would fill with zeros. */
     bool (*describe)(Raster *raster, RasterFacts *facts, Arena *arena, netling_error *error);
     Placement (*place)(const Grid *own, const Grid *onto);
-    /* A window of the grid it is placed on, scaled and masked. A raster keeps to one placement. */
-    Reading (*read)(Raster *raster, const Band *band, const Placement *placement, bool nearest,
-                    Window window, Cells cells, netling_error *error);
+    /* A window of the grid it is placed on, masked but not decoded. A raster keeps to one
+     * placement. */
+    bool (*read)(Raster *raster, const Band *band, const Placement *placement, bool nearest,
+                 Window window, Cells cells, netling_error *error);
     void (*close)(Raster *raster);
 
     RasterWriter *(*create)(const RasterTarget *target, netling_error *error);

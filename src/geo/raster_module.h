@@ -28,8 +28,8 @@ size_t legend_length(const Classes *classes);
 void legend_write(GDALRasterBandH band, const Classes *classes);
 
 /* raster_read.c */
-Reading raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
-                    Window window, Cells cells, netling_error *error);
+bool raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
+                 Window window, Cells cells, netling_error *error);
 
 /* align.c */
 Placement grid_place(const Grid *own, const Grid *onto);

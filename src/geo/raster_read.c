@@ -1,12 +1,8 @@
-/* Reading a window of a band as plain numbers, with NaN wherever there is no data. */
+/* Reading a window of a band as it is stored, with NaN where it is masked or out of reach. */
 #include "geo/raster_module.h"
 
 #include <cpl_conv.h>
-#include <float.h>
 #include <math.h>
-
-/* A no-data value this large has often been rounded in a text header, as -3.40282e+38 is. */
-static const double HUGE_MARK = 1e30, MARK_TOLERANCE = 1e-5;
 
 /* A part of a band, and where it goes. */
 typedef struct {
@@ -83,53 +79,14 @@ static bool read_shifted(const Raster *raster, const Band *band, const Placement
     return transfer_cells(&transfer) && apply_mask(&transfer);
 }
 
-/* Infinities count as no data too. */
-static void decode_doubles(const Band *band, double mark, double reach, double *cells,
-                           size_t count) {
-    const double scale = band->scale;
-    const double offset = band->offset;
-    for (size_t index = 0; index < count; index++) {
-        bool is_void = (fabs(cells[index] - mark) <= reach) | (fabs(cells[index]) > DBL_MAX);
-        cells[index] = is_void ? NAN : cells[index] * scale + offset;
-    }
-}
-
-static void decode_floats(float mark, float reach, float *cells, size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        bool is_void = (fabsf(cells[index] - mark) <= reach) | (fabsf(cells[index]) > FLT_MAX);
-        cells[index] = is_void ? NAN : cells[index];
-    }
-}
-
-/* Most windows have nothing to decode, and looking is quicker than rewriting. */
-static bool is_plainly_full(const float *cells, size_t count, float mark) {
-    int doubts = 0;
-    for (size_t index = 0; index < count; index++)
-        doubts |= -(cells[index] == mark) | -!(fabsf(cells[index]) < (float)HUGE_MARK);
-    return !doubts;
-}
-
-static Reading decode(const Band *band, Cells cells, size_t count) {
-    double mark = EQUAL(band->type, "Float32") ? (float)band->no_data : band->no_data;
-    mark = band->has_no_data && isfinite(mark) ? mark : NAN;
-    const double reach = fabs(mark) > 2 * HUGE_MARK ? fabs(mark) * MARK_TOLERANCE : 0;
-    if (cells.doubles)
-        decode_doubles(band, mark, reach, cells.doubles, count);
-    else if (is_plainly_full(cells.floats, count, (float)mark))
-        return READ_FULL;
-    else
-        decode_floats((float)mark, (float)reach, cells.floats, count);
-    return READ_SOME;
-}
-
 /* Left to themselves, these drivers fill in what is missing from a file. */
 static void be_strict(bool strict) {
     CPLSetThreadLocalConfigOption("GDAL_ONE_BIG_READ", strict ? "NO" : NULL);
     CPLSetThreadLocalConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", strict ? "YES" : NULL);
 }
 
-Reading raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
-                    Window window, Cells cells, netling_error *error) {
+bool raster_read(Raster *raster, const Band *band, const Placement *placement, bool nearest,
+                 Window window, Cells cells, netling_error *error) {
     Complaints complaints;
     complaints_start(&complaints);
     be_strict(true);
@@ -140,8 +97,7 @@ Reading raster_read(Raster *raster, const Band *band, const Placement *placement
     complaints_stop();
     /* Warping also complains of points that lie off the globe, which do no harm. */
     if (read && (!complaints.failed || placement->kind == PLACED_REPROJECTED))
-        return decode(band, cells, window_cells(window));
-    fail_at(error, NETLING_BAD_DATA, (Place){.file = raster->address},
-            "it cannot be read, and may be truncated or damaged: %s", complaints.reason);
-    return READ_FAILED;
+        return true;
+    return fail_at(error, NETLING_BAD_DATA, (Place){.file = raster->address},
+                   "it cannot be read, and may be truncated or damaged: %s", complaints.reason);
 }

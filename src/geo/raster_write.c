@@ -234,22 +234,29 @@ RasterWriter *raster_create(const RasterTarget *target, netling_error *error) {
     return started ? writer : NULL;
 }
 
-static bool write_tile(RasterWriter *writer, size_t band, Window tile, const float *cells,
-                       size_t stride) {
+/* A whole tile in the file's own type and no-data value. */
+static const void *as_stored(RasterWriter *writer, Window tile, const float *cells, size_t stride) {
     const float no_data = (float)writer->no_data;
+    if (window_cells(tile) == TILE_CELLS && stride == TILE_SIDE && isnan(no_data))
+        return cells;
     if (window_cells(tile) < TILE_CELLS)
         cells_blank((Cells){.floats = writer->tile}, TILE_CELLS);
     for (size_t row = 0; row < tile.height; row++)
         memcpy(writer->tile + row * TILE_SIDE, cells + row * stride, tile.width * sizeof *cells);
     for (size_t index = 0; !isnan(no_data) && index < TILE_CELLS; index++)
         writer->tile[index] = isnan(writer->tile[index]) ? no_data : writer->tile[index];
-    if (writer->type != GDT_Float32)
-        GDALCopyWords(writer->tile, GDT_Float32, sizeof(float), writer->codes, writer->type,
-                      GDALGetDataTypeSizeBytes(writer->type), TILE_CELLS);
+    if (writer->type == GDT_Float32)
+        return writer->tile;
+    GDALCopyWords(writer->tile, GDT_Float32, sizeof(float), writer->codes, writer->type,
+                  GDALGetDataTypeSizeBytes(writer->type), TILE_CELLS);
+    return writer->codes;
+}
+
+static bool write_tile(RasterWriter *writer, size_t band, Window tile, const float *cells,
+                       size_t stride) {
     return GDALWriteBlock(GDALGetRasterBand(writer->dataset, (int)band + 1),
                           (int)tile.column / TILE_SIDE, (int)tile.row / TILE_SIDE,
-                          writer->type == GDT_Float32 ? (void *)writer->tile
-                                                      : (void *)writer->codes) == CE_None;
+                          (void *)as_stored(writer, tile, cells, stride)) == CE_None;
 }
 
 bool raster_write(RasterWriter *writer, Window window, const float *bands, netling_error *error) {

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { LOOK_AHEAD = 2 * TILE_ROWS };
+
 /* Far past anything in a standardised column, yet its square is still a finite float. */
 static const float LARGEST_INPUT = 1e15F;
 
@@ -64,6 +66,9 @@ INLINE bool centre_tile(const double *doubles, const float *floats, size_t strid
 
 bool KERNEL(standardize_tile)(const double *doubles, const float *floats, size_t stride,
                               const Scaling *scaling, float *out) {
+    /* With a stream for each column, the CPU does not look far enough ahead by itself. */
+    for (size_t row = 0; floats && stride == 1 && row < TILE_ROWS; row += MOST_LANES)
+        __builtin_prefetch(floats + LOOK_AHEAD + row);
     const bool ordinary = stride == 1 ? centre_tile(doubles, floats, 1, *scaling, out)
                                       : centre_tile(doubles, floats, stride, *scaling, out);
     soften(out, TILE_ROWS, scaling->limit);
@@ -90,11 +95,18 @@ Bounds KERNEL(bounds)(const float *values, size_t count) {
     Vector most = splat(-INFINITY);
     Mask missing = {0};
     size_t at = 0;
-    for (; at + LANES <= count; at += LANES) {
-        Vector value = load(values + at);
-        least = smaller(value, least);
-        most = larger(value, most);
-        missing |= is_nan(value);
+    /* A tile's own bounds come first, so that it need not wait for those of the one before. */
+    for (; at + TILE_ROWS <= count; at += TILE_ROWS) {
+        Vector low = splat(INFINITY);
+        Vector high = splat(-INFINITY);
+        UNROLLED for (size_t row = 0; row < TILE_ROWS; row += LANES) {
+            Vector value = load(values + at + row);
+            low = smaller(value, low);
+            high = larger(value, high);
+            missing |= is_nan(value);
+        }
+        least = smaller(low, least);
+        most = larger(high, most);
     }
     Bounds bounds = {INFINITY, -INFINITY, false};
     for (size_t lane = 0; lane < LANES; lane++)

@@ -1,1 +1,1 @@
-sources += files('extent.c', 'output.c', 'sample.c', 'sites.c', 'stack.c', 'sweep.c')
+sources += files('decode.c', 'extent.c', 'output.c', 'sample.c', 'sites.c', 'stack.c', 'sweep.c')

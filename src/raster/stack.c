@@ -225,11 +225,10 @@ Reading stack_read(const RasterStack *stack, const RasterLayer *layer, size_t wo
     pthread_mutex_lock(&handle->lock);
     if (!handle->raster)
         handle->raster = stack->gdal->open(file->address, error);
-    Reading read = handle->raster ? stack->gdal->read(handle->raster, layer->band, &file->placement,
-                                                      layer->nearest, window, cells, error)
-                                  : READ_FAILED;
+    bool read = handle->raster && stack->gdal->read(handle->raster, layer->band, &file->placement,
+                                                    layer->nearest, window, cells, error);
     pthread_mutex_unlock(&handle->lock);
-    return read;
+    return read ? cells_decode(layer->band, cells, window_cells(window)) : READ_FAILED;
 }
 
 void file_release(const RasterStack *stack, RasterFile *file) {

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "geo/raster.h"
+#include "raster/decode.h"
 
 typedef struct {
     Raster *raster; /* opened on first use */
