@@ -61,6 +61,7 @@ subdir('src/hand')
 subdir('src/explore')
 subdir('src/exchange')
 subdir('src/simulate')
+subdir('src/forecast')
 
 # The whole library with its private names in reach, for the tests and the two public forms.
 internals = static_library(

@@ -227,6 +227,17 @@ char *netling_simulate_file(const netling_model *model, const char *path, const 
 netling_model *netling_import(const char *path, const netling_options *options,
                               netling_error *error);
 
+/* ---- Time series (docs/series.md) ---- */
+
+/* Continues the series from the table's last target, for as many steps as the option `steps` says.
+ * The report holds the forecast and the recent past. `output` is a table file to write, or NULL.
+ * To predict or score, such a model likewise takes a table with the columns that it was fitted to.
+ */
+char *netling_forecast(const netling_model *model, const netling_table *table, const char *output,
+                       const netling_options *options, netling_error *error);
+char *netling_forecast_file(const netling_model *model, const char *path, const char *output,
+                            const netling_options *options, netling_error *error);
+
 /* ---- Rasters (docs/maps.md) ---- */
 
 /* A raster is anything that GDAL reads, written [NAME=]FILE[:BAND]. The first call that opens one

@@ -43,7 +43,7 @@ struct Command {
 };
 
 extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
-extern const Command SIMULATE;
+extern const Command SIMULATE, FORECAST;
 
 extern const Command SERVE, IMPORT;
 

@@ -3,6 +3,7 @@ cli_sources = files(
   'command.c',
   'curve.c',
   'fit.c',
+  'forecast.c',
   'grid.c',
   'help.c',
   'import.c',

@@ -22,6 +22,7 @@ static void print(const Call *call, const json_t *score) {
     Grid grid = {0};
     add_scores_by_target(&grid, "this model", score);
     add_score(&grid, "  on its training rows", object_in(score, "train"));
+    add_score(&grid, "same as last time", object_in(object_in(score, "baselines"), "persistence"));
     grid_print(stdout, &grid, "lr");
     print_meaning(stdout, score, number_in(score, "level"));
     if (number_in(score, "skipped") > 0)

@@ -123,6 +123,8 @@ static bool is_no_better(const json_t *score, const json_t *baseline) {
 static void print_verdict(FILE *stream, const json_t *score, const json_t *baselines) {
     if (is_no_better(score, object_in(baselines, "constant")))
         print_line(stream, "That is no better than guessing: do not rely on this model.");
+    else if (is_no_better(score, object_in(baselines, "persistence")))
+        print_line(stream, "That is no better than repeating the last value.");
     else if (is_no_better(score, object_in(baselines, "linear")))
         print_line(stream,
                    "A linear model does about as well or better, and is easier to interpret.");
@@ -135,6 +137,8 @@ static const char *held_out_manner(const json_t *model) {
         return "each held out of training with its group";
     if (member_is(model, "held_out_by", "blocks"))
         return "each held out of training with its block";
+    if (member_is(model, "held_out_by", "time"))
+        return "the latest, with training on those before them";
     return "held out of training as a control";
 }
 
@@ -173,6 +177,7 @@ void print_model_errors(FILE *stream, const json_t *model) {
               by_blocks ? object_in(model, "random") : blocked);
     add_score(&grid, "  on the latest rows", object_in(model, "latest"));
     add_score(&grid, "  on its training rows", control ? train : NULL);
+    add_score(&grid, "same as last time", object_in(baselines, "persistence"));
     add_score(&grid, "a linear model", object_in(baselines, "linear"));
     add_score(&grid, is_of_classes(score) ? "guessing the commonest" : "guessing the mean",
               is_of_presences(score) ? NULL : object_in(baselines, "constant"));

@@ -73,7 +73,19 @@ static void print_ensemble(FILE *stream, const json_t *model, const json_t *netw
         print_line(stream, "Training stopped early: %s.", reason_for_stopping(model));
 }
 
+static void print_series(FILE *stream, const json_t *series) {
+    const json_t *ahead = json_object_get(series, "known_ahead");
+    print_line(stream, "It predicts %s ahead from %s%s.",
+               counted(number_in(series, "horizon"), "step").text,
+               counted(number_in(series, "lags"), "lag").text,
+               number_in(series, "memory") > 0 ? " and a memory of earlier rows" : "");
+    if (json_array_size(ahead))
+        print_line(stream, "It needs %s for the very time that it predicts.", listed(ahead).text);
+}
+
 void print_training(FILE *stream, const json_t *model) {
+    if (object_in(model, "series"))
+        print_series(stream, object_in(model, "series"));
     const json_t *networks = json_object_get(model, "networks");
     if (member_is(model, "method", "ensemble"))
         print_ensemble(stream, model, networks);

@@ -275,6 +275,15 @@ class Estimator(Parameters):
             base = self._named(base)
         return model.simulate(scenarios, base, output, verbose=self.verbose, **options)
 
+    def forecast(self, X: Any, steps: int | None = None) -> dict[str, Array]:
+        """Continues a time series, with the columns of `netling forecast`.
+
+        X is a file, or rows that hold the target too. Future drivers go in rows without a target.
+        """
+        model = self._fitted()
+        series = X if isinstance(X, str | PathLike) else self._named(X)
+        return model.forecast(series, steps, seed=self.seed)
+
     def _named(self, X: Any) -> Mapping[str, Any]:
         return X if isinstance(X, Table) else dict(zip(*self._find_inputs(X), strict=True))
 

@@ -195,6 +195,22 @@ class Model:
         with watched(options, verbose) as given:
             return report(lib.netling_map, self, *c_rasters(rasters), c_path(output), given)
 
+    def forecast(
+        self, series: Mapping[str, Any] | Path, steps: int | None = None, *, seed: int | None = None
+    ) -> dict[str, Array]:
+        """Continues a file, or columns by name, with the columns of `netling forecast`."""
+        with watched({"steps": steps, "seed": seed}) as given:
+            if isinstance(series, str | os.PathLike):
+                found = report(lib.netling_forecast_file, self, c_path(series), None, given)
+            else:
+                found = report(lib.netling_forecast, self, self._table(series), None, given)
+        cells = zip(*found["rows"], strict=True)
+        columns = {name: np.array(x) for name, x in zip(found["columns"], cells, strict=True)}
+        for name in found["time"]:
+            if columns[name].dtype.kind == "U" and "-" in columns[name][0]:
+                columns[name] = columns[name].astype("datetime64")
+        return columns
+
     def simulate(
         self,
         scenarios: Mapping[str, Any] | Path,

@@ -23,6 +23,11 @@ class Parameters:
         xy: Text | None = None,
         crs: Text | None = None,
         blocks: Text | None = None,
+        time_column: Text | None = None,
+        lags: int | None = None,
+        horizon: int | None = None,
+        known_ahead: Text | None = None,
+        recurrent: bool | None = None,
         effort: Literal["quick", "standard", "best"] | None = None,
         time: float | None = None,
         folds: int | None = None,
@@ -82,6 +87,16 @@ class Parameters:
             The coordinate system of a table's points, or of rasters that name none.
         blocks : SIZE|auto
             Hold out squares of this side, in map units, for the error, intervals and flag.
+        time_column : COL|YEAR,MONTH
+            What orders the rows; else a date or an evenly rising column, or their place.
+        lags : int
+            Predict from this many earlier values of the target, and of each input.
+        horizon : int, by default 1
+            Use only values that are at least this many steps old.
+        known_ahead : COL,...
+            Inputs that are known for the very time to predict, such as a schedule.
+        recurrent : bool
+            Fit one Elman network, which carries a memory from row to row.
         effort : quick|standard|best, by default standard
             How much work to trade for accuracy.
         time : float
@@ -155,6 +170,11 @@ class Parameters:
         self.xy = xy
         self.crs = crs
         self.blocks = blocks
+        self.time_column = time_column
+        self.lags = lags
+        self.horizon = horizon
+        self.known_ahead = known_ahead
+        self.recurrent = recurrent
         self.effort = effort
         self.time = time
         self.folds = folds

@@ -55,6 +55,11 @@ char *file_read(const char *path, size_t limit, size_t *size, netling_error *err
     return content.bytes;
 }
 
+bool file_is_regular(const char *path) {
+    struct stat facts;
+    return !is_standard(path) && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

@@ -9,6 +9,8 @@ static inline bool is_standard(const char *path) {
 }
 
 bool file_exists(const char *path);
+/* Rather than a pipe or standard input, which can be read only once. */
+bool file_is_regular(const char *path);
 /* A descriptor to read from and then close, or -1. */
 int file_open(const char *path, netling_error *error);
 bool file_check_readable(const char *path, netling_error *error);

@@ -8,11 +8,12 @@
 #define BY_HAND_OR_SERVED "one network, by hand", "fit serve"
 #define RUNNING "while one network trains", "fit"
 #define SPACE "space", "fit"
+#define SERIES "time series", "fit"
 #define GRID "operations", "grid"
 #define RASTER_OUT "the raster written", "map grid simulate"
 #define LEARNING "learning", "serve"
 #define SERVER "the server", "serve studio"
-#define READING "reading", "inspect fit predict score grid simulate serve"
+#define READING "reading", "inspect fit predict score grid simulate forecast serve"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
@@ -59,6 +60,21 @@ static const netling_option TABLE[OPTION_COUNT] = {
                            1e8},
     [OPTION_CELLS] = {"cells", NETLING_INTEGER, "N", "10000", SPACE,
                       "how many cells to draw when the data is itself a raster", 2, 1e8},
+
+    [OPTION_TIME_COLUMN] =
+        {"time-column", NETLING_LIST, "COL|YEAR,MONTH", NULL, SERIES,
+         "what orders the rows; else a date or an evenly rising column, or their place", NO_RANGE},
+    [OPTION_LAGS] = {"lags", NETLING_INTEGER, "N", NULL, SERIES,
+                     "predict from this many earlier values of the target, and of each input", 1,
+                     10000},
+    [OPTION_HORIZON] = {"horizon", NETLING_INTEGER, "H", "1", SERIES,
+                        "use only values that are at least this many steps old", 1, 10000},
+    [OPTION_KNOWN_AHEAD] =
+        {"known-ahead", NETLING_LIST, "COL,...", NULL, SERIES,
+         "inputs that are known for the very time to predict, such as a schedule", NO_RANGE},
+    [OPTION_RECURRENT] = {"recurrent", NETLING_FLAG, NULL, "no", SERIES,
+                          "fit one Elman network, which carries a memory from row to row",
+                          NO_RANGE},
 
     [OPTION_EFFORT] = {"effort", NETLING_CHOICE, "quick|standard|best", "standard", DEFAULT_FIT,
                        "how much work to trade for accuracy", NO_RANGE},
@@ -129,6 +145,9 @@ static const netling_option TABLE[OPTION_COUNT] = {
                    "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},
     [OPTION_POINTS] = {"points", NETLING_INTEGER, "N", NULL, "predicting", "curve",
                        "steps along each numeric input; else 101, or 41 for a surface", 2, 2000},
+    [OPTION_STEPS] = {"steps", NETLING_INTEGER, "N", NULL, "predicting", "forecast",
+                      "how far to go; else through the rows with an empty target, or one horizon",
+                      1, 100000},
 
     [OPTION_DRAWS] = {"draws", NETLING_INTEGER, "N", NULL, "scenarios", "simulate",
                       "else as the scenarios say, or 100,000, or 200 in each cell of a map", 2,

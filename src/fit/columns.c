@@ -1,5 +1,5 @@
 /* Which columns are targets and which are inputs, and what the task is. */
-#include "fit/fit.h"
+#include "fit/lags.h"
 #include "fit/space.h"
 #include "table/roles.h"
 
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Fit *fit;
-    Picks targets, inputs, ignored, categorical, weight, group;
+    Picks targets, inputs, ignored, categorical, weight, group, time, ahead;
 } Choice;
 
 static bool has(Picks picks, size_t column) {
@@ -53,7 +53,7 @@ static bool read_picks(Fit *fit, OptionId id, Picks *picks, netling_error *error
 
 static bool is_set_aside(const Choice *choice, size_t column) {
     return has(choice->ignored, column) || has(choice->weight, column) ||
-           has(choice->group, column);
+           has(choice->group, column) || has(choice->time, column);
 }
 
 /* With rasters, the table's own columns are inputs only if they are named. */
@@ -73,13 +73,44 @@ static bool choose_targets(Choice *choice, netling_error *error) {
         size_t column = targets->columns[index];
         if (is_set_aside(choice, column) || has(choice->inputs, column))
             return fail(error, NETLING_BAD_OPTION,
-                        "%s\"%s\" cannot be the target and also an input, the weight, the group or "
+                        "%s\"%s\" cannot be the target and also an input, the weight, the group, "
+                        "the time or "
                         "ignored; name another with --target",
                         guessed ? "the last column " : "", name_of(choice, column));
     }
     if (guessed && !choice->fit->model->of_presences)
         watch_note(choice->fit->watch, "Guessed that the target is %s; --target names another.",
                    list_names(choice, *targets));
+    return true;
+}
+
+static bool choose_time(Choice *choice, netling_error *error) {
+    Fit *fit = choice->fit;
+    const Table *table = fit->table;
+    Picks *time = &choice->time;
+    bool *candidates = ARENA_NEW(&fit->arena, bool, table->column_count);
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    if (!time->count) {
+        for (size_t column = 0; column < table->column_count; column++)
+            candidates[column] = !has(choice->targets, column) && !has(choice->weight, column);
+        time->count = guess_time_columns(table, candidates, time->columns);
+        watch_note(fit->watch, "Guessed that the time is %s; --time-column names another.",
+                   time->count ? list_names(choice, *time) : "the order of the rows");
+    }
+    for (size_t index = 0; index < time->count; index++) {
+        const ColumnSpec *spec = &table->columns[time->columns[index]].spec;
+        if (index >= 2 || has_levels(spec) || (time->count == 2 && spec->type != COLUMN_NUMBER))
+            return fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, spec->name},
+                           "--time-column takes one column of numbers or dates, or the numbers of "
+                           "a year and a month");
+    }
+    for (size_t row = 0; time->count == 2 && row < table->rows; row++) {
+        const double month = value_at(&table->columns[time->columns[1]].values, row);
+        if (month < 1 || month > 12)
+            return fail_at(error, NETLING_BAD_DATA, table_place(table, row, time->columns[1]),
+                           "the second time column holds months, from 1 to 12");
+    }
     return true;
 }
 
@@ -101,11 +132,11 @@ static bool choose_inputs(Choice *choice, netling_error *error) {
     choice->inputs.count = 0;
     for (size_t index = 0; index < candidates; index++) {
         size_t column = named ? choice->inputs.columns[index] : index;
-        if (has(choice->targets, column) ||
+        if (has(choice->targets, column) || has(choice->time, column) ||
             (named ? has(choice->ignored, column) : is_passed_over(choice, column)))
             continue;
         ColumnWorth worth = column_worth(fit->table, column);
-        bool wanted = named || has(choice->categorical, column);
+        bool wanted = named || has(choice->categorical, column) || has(choice->ahead, column);
         Picks *picks = worth == COLUMN_USEFUL || (worth == COLUMN_IDENTIFIER && wanted)
                            ? &choice->inputs
                            : &left_out[worth];
@@ -116,7 +147,7 @@ static bool choose_inputs(Choice *choice, netling_error *error) {
             watch_note(fit->watch, "Left out as %s: %s.", REASONS[worth],
                        list_names(choice, left_out[worth]));
     }
-    return choice->inputs.count ||
+    return choice->inputs.count || wants_series(fit->options) ||
            fail_at(error, NETLING_BAD_DATA, (Place){.file = fit->table->source},
                    "too few columns: there is no input that varies from row to row");
 }
@@ -167,6 +198,38 @@ static bool check_target(const Choice *choice, const ColumnSpec *spec, bool clas
     return true;
 }
 
+/* `columns` are the inputs, then the targets. */
+static bool make_series(const Choice *choice, const Column *columns, netling_error *error) {
+    Fit *fit = choice->fit;
+    const Picks inputs = choice->inputs;
+    const Picks time = choice->time;
+    for (size_t index = 0; index < choice->ahead.count; index++) {
+        const size_t column = choice->ahead.columns[index];
+        if (has(choice->targets, column) || (is_set_aside(choice, column) && !has(time, column)))
+            return fail(error, NETLING_BAD_OPTION,
+                        "--known-ahead takes inputs, and \"%s\" is not one",
+                        name_of(choice, column));
+    }
+    Column *sources =
+        ARENA_NEW(&fit->arena, Column, choice->targets.count + inputs.count + time.count);
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    Series series = {.sources.count = choice->targets.count, .time_count = time.count};
+    memcpy(sources, columns + inputs.count, choice->targets.count * sizeof *sources);
+    for (int ahead = 0; ahead < 2; ahead++) {
+        series.past_count = series.sources.count;
+        for (size_t index = 0; index < inputs.count; index++) {
+            if (has(choice->ahead, inputs.columns[index]) == ahead)
+                sources[series.sources.count++] = columns[index];
+        }
+    }
+    for (size_t index = 0; index < time.count; index++)
+        sources[series.sources.count++] = fit->table->columns[time.columns[index]];
+    series.dated = time.count == 1 && sources[series.sources.count - 1].spec.type == COLUMN_DATE &&
+                   !has(choice->ignored, *time.columns);
+    return plan_series(fit, series, sources, error);
+}
+
 static bool make_schema(const Choice *choice, bool classes, netling_error *error) {
     Fit *fit = choice->fit;
     Model *model = fit->model;
@@ -193,7 +256,9 @@ static bool make_schema(const Choice *choice, bool classes, netling_error *error
     model->encoding.column_count = inputs;
     model->target_count = choice->targets.count;
     model->class_count = classes ? columns[inputs].spec.level_count : 0;
-    return schema_make(&model->schema, fit->table, columns, count, &model->arena, error);
+    return wants_series(fit->options)
+               ? make_series(choice, columns, error)
+               : schema_make(&model->schema, fit->table, columns, count, &model->arena, error);
 }
 
 bool take_weights(Fit *fit, size_t picked, netling_error *error) {
@@ -223,7 +288,11 @@ bool choose_columns(Fit *fit, netling_error *error) {
         !read_picks(fit, OPTION_IGNORE, &choice.ignored, error) ||
         !read_picks(fit, OPTION_CATEGORICAL, &choice.categorical, error) ||
         !read_picks(fit, OPTION_WEIGHT, &choice.weight, error) ||
-        !read_picks(fit, OPTION_GROUP, &choice.group, error) || !choose_targets(&choice, error) ||
+        !read_picks(fit, OPTION_GROUP, &choice.group, error) ||
+        !read_picks(fit, OPTION_TIME_COLUMN, &choice.time, error) ||
+        !read_picks(fit, OPTION_KNOWN_AHEAD, &choice.ahead, error) ||
+        !choose_targets(&choice, error) ||
+        (wants_series(fit->options) && !choose_time(&choice, error)) ||
         !choose_inputs(&choice, error))
         return false;
     bool classes = wants_classes(&choice);
@@ -231,10 +300,11 @@ bool choose_columns(Fit *fit, netling_error *error) {
         (choice.weight.count && !take_weights(fit, choice.weight.columns[0], error)) ||
         (choice.group.count && !take_groups(&choice, error)))
         return false;
-    watch_note(fit->watch, "Predicting %s (%s) from %s.", list_names(&choice, choice.targets),
+    watch_note(fit->watch, "Predicting %s (%s) from %s%s%s.", list_names(&choice, choice.targets),
                fit->model->of_presences ? "relative suitability"
                : classes                ? "classification"
                                         : "regression",
-               list_names(&choice, choice.inputs));
+               fit->lagged ? "its own past" : "", fit->lagged && choice.inputs.count ? " and " : "",
+               choice.inputs.count ? list_names(&choice, choice.inputs) : "");
     return true;
 }

@@ -1,5 +1,6 @@
 /* One network's shape and training plan, from the options and the size of the table. */
 #include "base/number.h"
+#include "fit/lags.h"
 #include "fit/network.h"
 #include "solve/lm.h"
 
@@ -141,6 +142,7 @@ bool design_network(const Fit *fit, Net *net, Plan *plan, netling_error *error) 
     sizes[count++] = model_output_units(model);
     if (!net_chain(net, sizes, count, activation_named(option_text(options, OPTION_ACTIVATION)),
                    activation_named(option_text(options, OPTION_OUTPUT)), &model->arena, error) ||
+        (option_flag(options, OPTION_RECURRENT) && !add_context(net, &model->arena, error)) ||
         !net_finish(net, &model->arena, error))
         return false;
     net->flat_spot = (float)option_number(options, OPTION_FLAT_SPOT);

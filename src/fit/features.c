@@ -1,6 +1,6 @@
 /* Choosing the features that stand for each input column. */
 #include "base/order.h"
-#include "fit/fit.h"
+#include "fit/lags.h"
 
 #include <math.h>
 
@@ -61,6 +61,16 @@ static double quantile_span(const double *sorted, size_t count, double tail) {
     return quantile_of_sorted(sorted, count, 1 - tail) - quantile_of_sorted(sorted, count, tail);
 }
 
+/* The anchor is a straight line on these, however far they go. */
+static bool is_newest_target(const Planning *planning, const ColumnPlan *plan) {
+    const Model *model = planning->fit->model;
+    for (size_t target = 0; model->series && target < model->target_count; target++) {
+        if (plan == &planning->plans[newest_input(model->series, target)])
+            return true;
+    }
+    return false;
+}
+
 static void plan_number(const Planning *planning, ColumnPlan *plan, const Summary *summary,
                         const double *sorted, size_t count) {
     double median = quantile_of_sorted(sorted, count, 0.5);
@@ -71,7 +81,8 @@ static void plan_number(const Planning *planning, ColumnPlan *plan, const Summar
         /* Where most values are nearly the same, the quartiles say little about the rest. */
         spread = fmax(middle > 0 ? middle / NORMAL_IQR : spread,
                       quantile_span(sorted, count, 0.001) / MOST_SPREADS_IN_RANGE);
-        scaling = (Scaling){.centre = median, .limit = SOFT_LIMIT};
+        scaling =
+            (Scaling){.centre = median, .limit = is_newest_target(planning, plan) ? 0 : SOFT_LIMIT};
     }
     scaling.scale = isnormal(spread) ? 1 / spread : 0;
     if (option_is(planning->fit->options, OPTION_SCALE, "none"))
@@ -91,8 +102,10 @@ static void add_cycle(ColumnPlan *plan, double period) {
     add(plan, (Feature){.kind = FEATURE_WAVE, .period = period, .phase = 0.25});
 }
 
-/* A cycle counts only if the dates are close enough together to show it. */
-static void plan_cycles(ColumnPlan *plan, const double *sorted, size_t count) {
+/* A cycle counts only if the dates are close enough together to show it. A series goes on past
+ * its dates, so it must also have come round twice. */
+static void plan_cycles(ColumnPlan *plan, const double *sorted, size_t count, bool is_series) {
+    const double longest = is_series ? (sorted[count - 1] - sorted[0]) / 2 : INFINITY;
     bool times_differ = false;
     bool seasons_differ = false;
     size_t steps = 0;
@@ -104,11 +117,11 @@ static void plan_cycles(ColumnPlan *plan, const double *sorted, size_t count) {
         steps += step > 0;
         short_steps += step > 0 && step < 27 * DAY && remainder(step, WEEK) != 0;
     }
-    if (seasons_differ)
+    if (seasons_differ && YEAR <= longest)
         add_cycle(plan, YEAR);
-    if (4 * short_steps > steps)
+    if (4 * short_steps > steps && WEEK <= longest)
         add_cycle(plan, WEEK);
-    if (times_differ)
+    if (times_differ && DAY <= longest)
         add_cycle(plan, DAY);
 }
 
@@ -137,7 +150,7 @@ static void plan_measure(const Planning *planning, size_t column, double *scratc
                                     .typical = quantile_of_sorted(scratch, count, 0.5),
                                     .had_missing = summary.missing > 0};
     if (date)
-        plan_cycles(plan, scratch, count);
+        plan_cycles(plan, scratch, count, fit->lagged != NULL);
     if (as_number)
         plan_number(planning, plan, planning->plain ? &summary : &tame, scratch, count);
 }

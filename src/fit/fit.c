@@ -1,6 +1,7 @@
 /* A fit from start to finish. */
 #include "fit/fit.h"
 #include "base/order.h"
+#include "fit/lags.h"
 #include "fit/scorer.h"
 #include "fit/space.h"
 
@@ -25,9 +26,12 @@ static bool train_model(Fit *fit, netling_error *error) {
     watch_stage(fit->watch, "training");
     fit->watch->history =
         ensemble ? &model->history : NULL; /* each run of one network has its own */
-    if (!plan_targets(fit, error) ||
+    Anchor anchor;
+    if (!plan_targets(fit, error) || !anchor_drop(&anchor, fit, error) ||
         !plan_features(fit, !ensemble, &model->encoding, &model->arena, error) ||
-        !(ensemble ? fit_ensemble(fit, error) : fit_network(fit, error)))
+        !(ensemble ? fit_ensemble(fit, error) : fit_network(fit, error)) ||
+        !anchor_lift(&anchor, fit, error) ||
+        (option_flag(fit->options, OPTION_RECURRENT) && !expose_context(fit, error)))
         return false;
     fit->watch->history = NULL;
     watch_stage(fit->watch, "checking");
@@ -90,6 +94,7 @@ static bool refit_start(Refit *again, const Fit *fit, netling_error *error) {
     model->target_count = fit->model->target_count;
     model->class_count = fit->model->class_count;
     model->of_presences = fit->model->of_presences;
+    model->series = fit->model->series;
     return true;
 }
 
@@ -160,6 +165,44 @@ static bool report_both_folds(const Fit *fit, netling_error *error) {
     return ok;
 }
 
+/* `judged` has one fold, which holds the latest rows. */
+static bool report_persistence(const Fit *fit, Fit *judged, netling_error *error) {
+    json_t *score = persistence_json(judged, judged->model,
+                                     fit_cases(fit->columns, judged->folds->held), &judged->arena);
+    json_t *baselines = json_object_get(judged->model->report, "baselines");
+    baselines = baselines ? json_incref(baselines) : json_object();
+    json_merge(&baselines, json_pack("{so}", "persistence", score));
+    json_merge(&fit->model->report, json_pack("{so}", "baselines", baselines));
+    const char *held_out = option_text(fit->options, OPTION_HELD_OUT);
+    return (fit->model->report || fail_memory(error)) &&
+           (!held_out || write_held_out(judged, held_out, error));
+}
+
+/* The ensemble has learnt every row, since the latest matter most. Its error is that of the same
+ * fit made without them. */
+static bool report_series(Fit *fit, netling_error *error) {
+    if (fit->fold_count == 1)
+        return !fit->held_by || report_persistence(fit, fit, error);
+    Refit again;
+    Fit *past = &again.fit;
+    Scorer scorer;
+    bool ok = refit_start(&again, fit, error) && split_latest(past, LATEST_SHARE, error);
+    Fold split = ok ? *past->folds : (Fold){0};
+    past->rows = split.training;
+    ok = ok && refit_train(&again, error) &&
+         scorer_start(&scorer, past->model, false, &past->arena, error) &&
+         scorer_judge(&scorer, fit, past->model, fit_cases(fit->columns, split.held), error);
+    if (ok && !fit->watch->cancelled) {
+        past->folds = &split;
+        past->fold_count = 1;
+        json_merge(&fit->model->report,
+                   json_pack("{so ss}", "control", scorer_json(&scorer), "held_out_by", "time"));
+        ok = report_baselines(past, error) && report_persistence(fit, past, error);
+    }
+    refit_free(&again);
+    return ok;
+}
+
 static bool take_space(Fit *fit, Space *space, netling_error *error) {
     if (!space_open(space, fit->table, fit->options, fit->watch, error))
         return false;
@@ -167,6 +210,7 @@ static bool take_space(Fit *fit, Space *space, netling_error *error) {
     fit->table = space->table ? space->table : fit->table;
     fit->groups = option_given(fit->options, OPTION_BLOCKS) ? &space->blocks : NULL;
     fit->row_weights = space->weights;
+    fit->is_void = space->is_void;
     fit->model->of_presences = space->presences > 0;
     return true;
 }
@@ -175,11 +219,15 @@ static bool run_stages(Fit *fit, Space *space, netling_error *error) {
     if (!check_settings(fit, error) || !take_space(fit, space, error) ||
         !choose_columns(fit, error) || !choose_rows(fit, error))
         return false;
+    if (fit->lagged)
+        order_rows(fit);
+    if (!arena_ok(&fit->arena, error))
+        return false;
     if (fit->by_hand && option_size(fit->options, OPTION_RESTARTS) == 1)
         pool_hold_back(fit->pool, BRIEF_SECONDS);
-    bool dated = date_column(fit->model) < fit->model->encoding.column_count &&
+    bool dated = !fit->lagged && date_column(fit->model) < fit->model->encoding.column_count &&
                  fit->rows.count >= LEAST_DATED_ROWS;
-    fit->time_share = 1.0 / (1 + dated + (fit->space != NULL));
+    fit->time_share = 1.0 / (1 + dated + (fit->lagged && !fit->by_hand) + (fit->space != NULL));
     if (!train_model(fit, error))
         return false;
     if (fit->space)
@@ -192,6 +240,8 @@ static bool run_stages(Fit *fit, Space *space, netling_error *error) {
     const char *held_out = option_text(fit->options, OPTION_HELD_OUT);
     if (held_out && !fit->held_by)
         return fail(error, NETLING_BAD_DATA, "too few rows to hold any out; leave out --held-out");
+    if (fit->lagged)
+        return fit->watch->cancelled || report_series(fit, error);
     return fit->watch->cancelled || ((fit->fold_count == 1 || report_baselines(fit, error)) &&
                                      (!dated || report_latest(fit, error)) &&
                                      (!fit->space || report_both_folds(fit, error)) &&

@@ -40,6 +40,11 @@ typedef struct {
     Rows rows;            /* those that can be used */
     bool by_hand;         /* one plain network, rather than the default ensemble */
 
+    struct Lagged
+        *lagged;         /* NULL unless the rows are a time series; `rows` are then in its order */
+    const bool *is_void; /* rows that an earlier stage has set aside, and told of; or NULL */
+    bool is_anchored;    /* see lags.h */
+
     Fold *folds;
     size_t fold_count;
     const Values *held_columns; /* `columns`, unless the control rows have a file of their own */
@@ -132,6 +137,8 @@ const uint32_t *find_copies(Fit *fit);
 
 /* folds.c */
 bool split_folds(Fit *fit, size_t count, netling_error *error);
+/* Of a series: one fold, which holds the latest share of the rows. */
+bool split_latest(Fit *fit, double share, netling_error *error);
 bool split_control(Fit *fit, netling_error *error);
 
 /* records.c: encodes each case as a record, from record `first` on. */

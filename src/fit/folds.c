@@ -137,12 +137,35 @@ static bool finish_split(const Split *split, const char *held_by, netling_error 
     return arena_ok(&fit->arena, error);
 }
 
+/* Neighbours in time are alike, so each fold is one stretch. */
+static bool deal_stretches(const Split *split) {
+    const Rows rows = split->fit->rows;
+    for (size_t index = 0; index < rows.count; index++)
+        split->fold_of[rows.items[index]] = (uint8_t)(index * split->fit->fold_count / rows.count);
+    return true;
+}
+
+bool split_latest(Fit *fit, double share, netling_error *error) {
+    Split split;
+    const size_t held =
+        size_clamp((size_t)round(share * (double)fit->rows.count), 1, fit->rows.count - 1);
+    if (!start_split(&split, fit, 1, error))
+        return false;
+    for (size_t index = 0; index < fit->rows.count - held; index++)
+        split.fold_of[fit->rows.items[index]] = NEVER_HELD;
+    /* A recurrent net must meet the held rows in order. */
+    if (option_flag(fit->options, OPTION_RECURRENT))
+        split.shuffled = fit->rows;
+    return finish_split(&split, "time", error);
+}
+
 bool split_folds(Fit *fit, size_t count, netling_error *error) {
     Split split;
     count = size_min(count, fit->rows.count);
     return start_split(&split, fit, count, error) &&
-           (fit->groups ? deal_groups(&split, count, &fit->fold_count, error)
-                        : deal_with_copies(&split, 0, error)) &&
+           (fit->lagged   ? deal_stretches(&split)
+            : fit->groups ? deal_groups(&split, count, &fit->fold_count, error)
+                          : deal_with_copies(&split, 0, error)) &&
            finish_split(&split, fit->groups ? "groups" : "folds", error);
 }
 
@@ -204,6 +227,12 @@ bool split_control(Fit *fit, netling_error *error) {
     if (!from_file && (share < 0 || share >= 1))
         return fail(error, NETLING_BAD_OPTION,
                     "--control takes a file, or a fraction from 0 to below 1, not %s", given);
+    if (fit->lagged && from_file)
+        return fail(error, NETLING_BAD_OPTION,
+                    "the control rows of a series are its latest: put them in the table, and give "
+                    "--control their fraction");
+    if (fit->lagged && share > 0)
+        return split_latest(fit, share, error);
     if (from_file || share == 0)
         return hold_none(fit, error) && (!from_file || read_control(fit, given, error));
 

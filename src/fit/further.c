@@ -151,6 +151,8 @@ static void lift_guessed_bounds(const Fit *fit) {
 
 netling_model *netling_fit_further(const netling_model *model, const netling_table *table,
                                    const netling_options *options, netling_error *error) {
+    if (!model_learns(model, error))
+        return NULL;
     Watch watch;
     watch_start(&watch, options, "training");
     Fit fit = {.table = table,

@@ -1,4 +1,5 @@
 sources += files(
+  'anchor.c',
   'applicability.c',
   'assess.c',
   'baselines.c',
@@ -7,6 +8,7 @@ sources += files(
   'columns.c',
   'copies.c',
   'design.c',
+  'elman.c',
   'ensemble.c',
   'features.c',
   'fit.c',
@@ -15,6 +17,7 @@ sources += files(
   'importance.c',
   'intervals.c',
   'journal.c',
+  'lags.c',
   'network.c',
   'recipe.c',
   'records.c',

@@ -1,6 +1,5 @@
 /* Which rows a fit can use. */
 #include "fit/fit.h"
-#include "fit/space.h"
 
 #include <math.h>
 
@@ -52,10 +51,10 @@ bool choose_rows(Fit *fit, netling_error *error) {
         return false;
     size_t no_target = 0;
     size_t no_input = 0;
-    size_t no_ground = 0; /* which sampling has told of */
+    size_t set_aside = 0;
     for (uint32_t row = 0; row < fit->table->rows; row++) {
-        if (fit->space && fit->space->is_void && fit->space->is_void[row]) {
-            no_ground++;
+        if (fit->is_void && fit->is_void[row]) {
+            set_aside++;
         } else if (!has_targets(model, fit->columns, row)) {
             no_target++;
         } else if (!has_any_input(model, fit->columns, row)) {
@@ -69,7 +68,7 @@ bool choose_rows(Fit *fit, netling_error *error) {
     }
     note_left_out(fit, no_target, "an empty target");
     note_left_out(fit, no_input, "no input at all");
-    note_left_out(fit, fit->table->rows - no_ground - no_target - no_input - fit->rows.count,
+    note_left_out(fit, fit->table->rows - set_aside - no_target - no_input - fit->rows.count,
                   "a weight of 0");
     if (option_given(fit->options, OPTION_WEIGHT))
         note_uneven_weights(fit);

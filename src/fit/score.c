@@ -1,4 +1,5 @@
 /* Scoring a finished model on a table in memory or a file. */
+#include "fit/lags.h"
 #include "fit/scorer.h"
 #include "model/predict.h"
 #include "model/predictor.h"
@@ -10,6 +11,7 @@ typedef struct {
     Scorer scorer;
     uint64_t fingerprint;
     Predictor *predictors;
+    json_t *baselines; /* of a series */
 } Scoring;
 
 static bool start_scoring(Scoring *scoring, const Model *model, const netling_options *options,
@@ -43,6 +45,10 @@ static json_t *score_json(const Scoring *scoring) {
         json_merge(&score, json_pack("{so}", "train", training));
         kind = "held-out";
     }
+    json_t *baselines = strcmp(kind, "held-out") == 0 ? json_object_get(model->report, "baselines")
+                                                      : scoring->baselines;
+    if (model->series && baselines)
+        json_merge(&score, json_pack("{so}", "baselines", json_deep_copy(baselines)));
     json_merge(&score,
                json_pack("{ss sI so}", "kind", kind, "skipped", (json_int_t)scoring->scorer.skipped,
                          "level",
@@ -54,20 +60,38 @@ static char *finish_scoring(Scoring *scoring, bool ok, const char *source, netli
     ok = ok && (scoring->scorer.rows || fail_at(error, NETLING_BAD_DATA, (Place){.file = source},
                                                 "no row has both a target and an input to score"));
     char *report = ok ? json_finish(score_json(scoring), error) : NULL;
+    json_decref(scoring->baselines);
     pool_free(scoring->pool);
     arena_free(&scoring->arena);
     return report;
 }
 
+static bool find_columns(Scoring *scoring, const Table *table, Values **columns,
+                         netling_error *error) {
+    const Model *model = scoring->scorer.model;
+    Lagged lagged = {.columns = ARENA_NEW(&scoring->arena, Values, model->schema.count)};
+    const bool ok = arena_ok(&scoring->arena, error) &&
+                    (needs_lagging(model, table)
+                         ? lag_table(&lagged, model, table, &scoring->watch, &scoring->arena, error)
+                         : schema_apply(&model->schema, model->schema.count, table, lagged.columns,
+                                        &scoring->arena, error));
+    *columns = lagged.columns;
+    if (ok && model->series)
+        scoring->baselines =
+            json_pack("{so}", "persistence",
+                      persistence_json(NULL, model, (Cases){*columns, .count = table->rows},
+                                       &scoring->arena));
+    return ok;
+}
+
 char *netling_score(const netling_model *model, const netling_table *table,
                     const netling_options *options, netling_error *error) {
     Scoring scoring = {0};
-    Values *columns = ARENA_NEW(&scoring.arena, Values, model->schema.count);
-    bool ok =
-        start_scoring(&scoring, model, options, error) &&
-        schema_apply(&model->schema, model->schema.count, table, columns, &scoring.arena, error) &&
-        predict_in_parts(model, false, (Cases){.columns = columns, .count = table->rows},
-                         scoring.pool, score_part, &scoring, error);
+    Values *columns = NULL;
+    bool ok = start_scoring(&scoring, model, options, error) &&
+              find_columns(&scoring, table, &columns, error) &&
+              predict_in_parts(model, false, (Cases){.columns = columns, .count = table->rows},
+                               scoring.pool, score_part, &scoring, error);
     return finish_scoring(&scoring, ok, table->source, error);
 }
 
@@ -83,6 +107,12 @@ static void collect(void *context, const Values *values, size_t rows, const doub
 
 char *netling_score_file(const netling_model *model, const char *path,
                          const netling_options *options, netling_error *error) {
+    if (model->series) {
+        Table *table = table_read_like(path, &model->series->sources, options, error);
+        char *report = table ? netling_score(model, table, options, error) : NULL;
+        netling_table_free(table);
+        return report;
+    }
     Scoring scoring = {0};
     bool ok = start_scoring(&scoring, model, options, error);
     scoring.predictors = predictors_make(model, false, pool_size(scoring.pool), &scoring.arena);

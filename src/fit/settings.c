@@ -1,6 +1,6 @@
 /* The options of a fit: which go together, which a model keeps, and which a snapshot brings back.
  */
-#include "fit/fit.h"
+#include "fit/lags.h"
 #include "model/store.h"
 
 #include <math.h>
@@ -46,16 +46,37 @@ static bool check_partners(const netling_options *options, netling_error *error)
                         "--activation sigmoid or --output sigmoid", error);
 }
 
+static bool check_series(const netling_options *options, netling_error *error) {
+    static const OptionId SERIES_ONLY[] = {OPTION_TIME_COLUMN, OPTION_HORIZON, OPTION_KNOWN_AHEAD};
+    static const OptionId UNORDERED[] = {OPTION_GROUP, OPTION_BLOCKS, OPTION_RASTERS, OPTION_XY};
+    static const OptionId FORWARD_ONLY[] = {OPTION_EFFORT, OPTION_FOLDS, OPTION_SNAPSHOT_EVERY,
+                                            OPTION_RESUME};
+    const bool recurrent = option_flag(options, OPTION_RECURRENT);
+    bool ok = true;
+    for (size_t index = 0; ok && index < COUNT_OF(SERIES_ONLY); index++)
+        ok = refuse_alone(options, SERIES_ONLY[index], wants_series(options),
+                          "--lags or --recurrent", error);
+    for (size_t index = 0; ok && index < COUNT_OF(UNORDERED); index++)
+        ok = refuse_pair(options, recurrent ? OPTION_RECURRENT : OPTION_LAGS, UNORDERED[index],
+                         "a table is one series, whose latest rows are held out", error);
+    for (size_t index = 0; ok && recurrent && index < COUNT_OF(FORWARD_ONLY); index++)
+        ok = refuse_pair(options, OPTION_RECURRENT, FORWARD_ONLY[index],
+                         "a recurrent model is one network, trained in one run", error);
+    return ok;
+}
+
 bool check_settings(Fit *fit, netling_error *error) {
     static const char ONE_OR_MANY[] =
         "the first is for the default ensemble, the second for one network";
     static const char ONE_RUN[] = "a snapshot holds one run";
     const netling_options *options = fit->options;
     OptionId by_hand = first_by_hand(options);
-    fit->by_hand = by_hand != OPTION_COUNT;
-    return check_partners(options, error) &&
-           (!fit->by_hand || (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
-                              refuse_pair(options, OPTION_FOLDS, by_hand, ONE_OR_MANY, error))) &&
+    fit->by_hand = by_hand != OPTION_COUNT || option_flag(options, OPTION_RECURRENT);
+    fit->is_anchored = by_hand == OPTION_COUNT && wants_series(options);
+    return check_partners(options, error) && check_series(options, error) &&
+           (by_hand == OPTION_COUNT ||
+            (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
+             refuse_pair(options, OPTION_FOLDS, by_hand, ONE_OR_MANY, error))) &&
            (option_size(options, OPTION_RESTARTS) == 1 ||
             (refuse_pair(options, OPTION_RESTARTS, OPTION_SNAPSHOT_EVERY, ONE_RUN, error) &&
              refuse_pair(options, OPTION_RESTARTS, OPTION_RESUME, ONE_RUN, error))) &&

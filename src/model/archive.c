@@ -13,7 +13,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "arrays are stored as they lie in memory");
 
-#define FORMAT_VERSION "1"
+#define FIRST_VERSION "1"
+#define LATEST_VERSION "2"
 /* The header always opens so, which puts the checksum at a fixed place. */
 #define OPENING "{\"__metadata__\":{\"format\":\"netling\",\"crc32\":\""
 enum {
@@ -62,8 +63,9 @@ void archive_add(Archive *archive, const char *name, const void *values, size_t 
 
 static char *header_text(Archive *archive, json_t *description, netling_error *error) {
     char *described = json_finish(description, error);
-    json_t *header = json_pack("{s{ss ss ss ss}}", "__metadata__", "format", "netling", "crc32",
-                               "00000000", "version", FORMAT_VERSION, "model", described);
+    json_t *header = json_pack(
+        "{s{ss ss ss ss}}", "__metadata__", "format", "netling", "crc32", "00000000", "version",
+        archive->is_extended ? LATEST_VERSION : FIRST_VERSION, "model", described);
     free(described);
     if (archive->failed || json_object_update(header, archive->header) != 0) {
         json_decref(header);
@@ -125,15 +127,15 @@ static json_t *read_description(Archive *archive, size_t size, const char *path,
                                 netling_error *error) {
     if (!open_file(archive, size, path, error))
         return NULL;
-    const char *version = FORMAT_VERSION;
+    const char *version = FIRST_VERSION;
     const char *described = "";
     json_unpack(archive->header, "{s{ss ss}}", "__metadata__", "version", &version, "model",
                 &described);
-    bool known = strcmp(version, FORMAT_VERSION) == 0;
+    bool known = strcmp(version, FIRST_VERSION) == 0 || strcmp(version, LATEST_VERSION) == 0;
     json_t *description = known ? json_loads(described, 0, NULL) : NULL;
     if (!known)
         fail_at(error, NETLING_BAD_DATA, (Place){.file = path},
-                "the model has format version %.20s, and this Netling reads version " FORMAT_VERSION
+                "the model has format version %.20s, and this Netling reads up to " LATEST_VERSION
                 "; install a newer Netling",
                 version);
     else if (!description)

@@ -8,8 +8,9 @@ typedef struct {
     json_t *header;
     unsigned char *data; /* the arrays' bytes */
     size_t size, capacity;
-    char *file;  /* what was read, which `data` points into; NULL when writing */
-    bool failed; /* memory ran out while writing */
+    char *file;       /* what was read, which `data` points into; NULL when writing */
+    bool failed;      /* memory ran out while writing */
+    bool is_extended; /* it holds what a reader of the first version would pass over */
 } Archive;
 
 /* Writing starts from a zeroed Archive. Arrays are float32, or float64 if `doubles`. */

@@ -1,6 +1,6 @@
 /* A model as a report. */
 #include "base/arithmetic.h"
-#include "model/model.h"
+#include "model/series.h"
 
 static json_t *names_json(const ColumnSpec *columns, size_t count) {
     json_t *names = json_array();
@@ -24,10 +24,11 @@ static json_t *column_json(const Model *model, size_t column) {
     return json;
 }
 
-static json_t *shape_json(const Net *net) {
+/* A recurrent net's last layer is its memory, which is no step of the chain. */
+static json_t *shape_json(const Net *net, bool is_recurrent) {
     json_t *layers = json_array();
     size_t knots = 0;
-    for (size_t index = 0; index < net->layer_count; index++)
+    for (size_t index = 0; index + is_recurrent < net->layer_count; index++)
         json_push(&layers, json_integer((json_int_t)net->layers[index].size));
     for (size_t index = 0; index < net->lookup_count; index++)
         knots = size_max(knots, net->lookups[index].entries);
@@ -50,10 +51,27 @@ static json_t *networks_json(const Model *model) {
         json_t *network =
             json_pack("{sI so}", "count", (json_int_t)(end - first), "share",
                       json_measure((double)(end - first) * members[first].share / total));
-        json_merge(&network, shape_json(&members[first].net));
+        json_merge(&network, shape_json(&members[first].net,
+                                        !first && model->series && model->series->memory));
         json_push(&networks, network);
     }
     return networks;
+}
+
+static json_t *timing_json(const Model *model) {
+    const Series *series = model->series;
+    const ColumnSpec *sources = series->sources.columns;
+    const size_t untimed = series->sources.count - series->time_count;
+    const char *unit = series->clock.in_months || series->time_count == 2 ? "months"
+                       : !series->time_count                              ? "rows"
+                       : sources[untimed].type == COLUMN_DATE             ? "seconds"
+                                                                          : NULL;
+    return json_pack(
+        "{so sf ss? sI sI sI so so}", "time", names_json(sources + untimed, series->time_count),
+        "step", series->clock.step, "unit", unit, "lags", (json_int_t)series->lags, "horizon",
+        (json_int_t)series->horizon, "memory", (json_int_t)series->memory, "drivers",
+        names_json(sources + model->target_count, series->past_count - model->target_count),
+        "known_ahead", names_json(sources + series->past_count, untimed - series->past_count));
 }
 
 const double *netling_model_history(const netling_model *model, size_t *epochs) {
@@ -78,6 +96,8 @@ char *netling_model_describe(const netling_model *model, netling_error *error) {
     json_merge(&json, json_deep_copy(model->report));
     json_object_del(json, "importance");
     json_merge(&json, json_pack("{so so}", "networks", networks_json(model), "columns", columns));
+    if (model->series)
+        json_merge(&json, json_pack("{so}", "series", timing_json(model)));
     if (model->run)
         json_merge(&json, json_deep_copy(model->run));
     return json_finish(json, error);

@@ -1,5 +1,6 @@
 /* Reading a model file. Models come from other people, so every size and index is checked. */
 #include "base/arithmetic.h"
+#include "model/series.h"
 #include "model/store.h"
 
 #include <math.h>
@@ -215,7 +216,9 @@ static bool load_parts(Model *model, json_t *json, const Archive *archive) {
            load_targets(model, json_object_get(json, "targets")) &&
            load_members(model, json_object_get(json, "members"), json_object_get(json, "spread"),
                         archive) &&
-           load_domain(model, archive);
+           load_domain(model, archive) &&
+           (!json_object_get(json, "series") ||
+            series_from_json(model, json_object_get(json, "series")));
 }
 
 /* Takes over `description`, which is NULL if the archive could not be read. */

@@ -3,10 +3,12 @@ sources += files(
   'describe.c',
   'domain.c',
   'encoding.c',
+  'lagged.c',
   'load.c',
   'model.c',
   'predict.c',
   'predictor.c',
   'save.c',
+  'series.c',
   'unfitted.c',
 )

@@ -39,6 +39,12 @@ void netling_model_free(netling_model *model) {
     free(model);
 }
 
+bool model_learns(const Model *model, netling_error *error) {
+    return !model->series ||
+           fail(error, NETLING_BAD_OPTION,
+                "a model of a time series cannot learn further; fit it again to the longer series");
+}
+
 size_t model_effort(const Model *model) {
     size_t effort = 1;
     for (size_t index = 0; index < model->member_count; index++)

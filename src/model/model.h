@@ -48,6 +48,7 @@ struct netling_model {
     /* For numbers: its inputs are the model's outputs, then as many dense features as it takes. */
     Member spread;
     Domain domain;
+    struct Series *series; /* NULL unless the inputs are earlier values of a time series */
 
     uint64_t fingerprint; /* of the training table */
     json_t *report;       /* what the fit found */
@@ -78,6 +79,9 @@ static inline size_t model_output_units(const Model *model) {
 static inline bool model_names_classes(const Model *model) {
     return model->class_count && !model->of_presences;
 }
+
+/* Fails unless the members are networks that can each learn more rows. */
+bool model_learns(const Model *model, netling_error *error);
 
 /* Roughly what one row's prediction costs, in multiplications; never 0. */
 size_t model_effort(const Model *model);

@@ -1,31 +1,38 @@
 /* Predicting a table in memory or a file. */
 #include "model/predict.h"
 
+#include "base/file.h"
 #include "base/options.h"
-#include "model/predictor.h"
+#include "model/series.h"
 
 #include <math.h>
 
 /* Below this, asking the system how many CPUs there are would take longer than the work. */
 enum { LEAST_THREADED_ROWS = 2 * TILE_ROWS };
 
-bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
-                     const netling_options *options, netling_error *error) {
+static bool predict_rows(const Model *model, const Table *table, bool bare, double *predictions,
+                         Pool *pool, Watch *watch, netling_error *error) {
     Arena arena = {0};
-    Watch watch;
-    watch_start(&watch, options, "predicting");
-    Pool *pool =
-        table->rows < LEAST_THREADED_ROWS ? NULL : pool_new(threads_wanted(options), &watch);
     Values *columns = ARENA_NEW(&arena, Values, model->encoding.column_count);
-    Predictor *predictors =
-        predictors_make(model, option_flag(options, OPTION_BARE), pool_size(pool), &arena);
+    Predictor *predictors = predictors_make(model, bare, pool_size(pool), &arena);
     bool ok = arena_ok(&arena, error) && schema_apply(&model->schema, model->encoding.column_count,
                                                       table, columns, &arena, error);
     if (ok)
         predictors_run(predictors, (Cases){.columns = columns, .count = table->rows}, predictions,
-                       pool, &watch);
-    pool_free(pool);
+                       pool, watch);
     arena_free(&arena);
+    return ok;
+}
+
+bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
+                     const netling_options *options, netling_error *error) {
+    Watch watch;
+    watch_start(&watch, options, "predicting");
+    Pool *pool =
+        table->rows < LEAST_THREADED_ROWS ? NULL : pool_new(threads_wanted(options), &watch);
+    const bool ok = (needs_lagging(model, table) ? predict_series : predict_rows)(
+        model, table, option_flag(options, OPTION_BARE), predictions, pool, &watch, error);
+    pool_free(pool);
     return ok && (!watch.cancelled || fail_cancelled(error));
 }
 
@@ -57,6 +64,9 @@ netling_predictor *netling_predictor_new(const netling_model *model, const netli
 bool netling_predictor_run(netling_predictor *predictor, const netling_table *table,
                            double *predictions, netling_error *error) {
     const Model *model = predictor->predictor->model;
+    if (needs_lagging(model, table))
+        return predict_series(model, table, predictor->predictor->bare, predictions, NULL, NULL,
+                              error);
     Arena arena = {0};
     bool ok = schema_apply(&model->schema, model->encoding.column_count, table, predictor->columns,
                            &arena, error);
@@ -97,6 +107,8 @@ typedef struct {
     Predictor *predictors;
     size_t width;
     size_t rows, outside, empty;
+    const double *ready; /* of a series: predictions for `left` more rows */
+    size_t left;
 } Tally;
 
 static void compute(void *context, size_t worker, const Values *values, size_t rows,
@@ -113,6 +125,48 @@ static void collect(void *context, const Values *values, size_t rows, const doub
         tally->empty += isnan(*added) != 0;
         tally->outside += added[tally->width - 1] == 1;
     }
+}
+
+static void copy_ready(void *context, size_t worker, const Values *values, size_t rows,
+                       double *added) {
+    (void)worker;
+    (void)values;
+    Tally *tally = context;
+    const size_t cells = size_min(rows, tally->left) * tally->width;
+    for (size_t cell = 0; cell < rows * tally->width; cell++)
+        added[cell] = cell < cells ? tally->ready[cell] : NAN;
+    tally->ready += cells;
+    tally->left -= cells / tally->width;
+}
+
+/* A series is predicted whole. A second pass then copies its cells as the file spelt them, unless
+ * it can be read only once. */
+static bool stream_series(const Model *model, const char *input, Stream stream,
+                          const netling_options *options, Pool *pool, Watch *watch,
+                          netling_error *error) {
+    Tally *tally = stream.context;
+    Table *table = table_read_like(input, &model->series->sources, options, error);
+    double *predictions =
+        table ? ARENA_NEW(&table->arena, double, (table->rows + 1) * tally->width) : NULL;
+    bool ok = table && arena_ok(&table->arena, error) &&
+              predict_series(model, table, option_flag(options, OPTION_BARE), predictions, pool,
+                             watch, error) &&
+              (!watch->cancelled || fail_cancelled(error));
+    if (ok && file_is_regular(input)) {
+        stream.schema = &model->series->sources;
+        stream.wanted = stream.schema->count;
+        stream.compute = copy_ready;
+        tally->ready = predictions;
+        tally->left = table->rows;
+        watch->muted = true;
+        ok = table_stream(input, &stream, options, NULL, watch, error);
+    } else if (ok) {
+        collect(tally, NULL, table->rows, predictions);
+        ok = !stream.output ||
+             table_write(table, stream.added, tally->width, predictions, stream.output, error);
+    }
+    netling_table_free(table);
+    return ok;
 }
 
 char *netling_predict_file(const netling_model *model, const char *input, const char *output,
@@ -132,7 +186,9 @@ char *netling_predict_file(const netling_model *model, const char *input, const 
                      .compute = compute,
                      .collect = collect,
                      .context = &tally};
-    bool ok = arena_ok(&arena, error) && table_stream(input, &stream, options, pool, &watch, error);
+    bool ok = arena_ok(&arena, error) &&
+              (model->series ? stream_series(model, input, stream, options, pool, &watch, error)
+                             : table_stream(input, &stream, options, pool, &watch, error));
     pool_free(pool);
     arena_free(&arena);
     if (!ok)

@@ -1,4 +1,5 @@
 /* Writing a model file. */
+#include "model/series.h"
 #include "model/store.h"
 
 #include <inttypes.h>
@@ -107,10 +108,15 @@ static json_t *model_json(const Model *model, Archive *archive) {
 
     char fingerprint[17];
     snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, model->fingerprint);
-    return json_pack("{so so ss so so so sf ss sO}", "schema", schema_to_json(&model->schema),
-                     "encoding", encoding, "loss", LOSS_NAMES[model->loss], "targets", targets,
-                     "members", members, "spread", spread, "threshold", domain->threshold,
-                     "fingerprint", fingerprint, "report", model->report);
+    json_t *json =
+        json_pack("{so so ss so so so sf ss sO}", "schema", schema_to_json(&model->schema),
+                  "encoding", encoding, "loss", LOSS_NAMES[model->loss], "targets", targets,
+                  "members", members, "spread", spread, "threshold", domain->threshold,
+                  "fingerprint", fingerprint, "report", model->report);
+    if (model->series)
+        json_merge(&json, json_pack("{so}", "series", series_json(model->series)));
+    archive->is_extended = model->series;
+    return json;
 }
 
 bool model_save(const Model *model, Archive *archive, const char *path, netling_error *error) {

@@ -34,5 +34,6 @@ sources += files(
   'stream.c',
   'summary.c',
   'table.c',
+  'timeline.c',
   'writer.c',
 )

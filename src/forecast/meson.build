@@ -1,0 +1,1 @@
+sources += files('forecast.c', 'outlook.c', 'paths.c')
