@@ -62,6 +62,8 @@ subdir('src/explore')
 subdir('src/exchange')
 subdir('src/simulate')
 subdir('src/forecast')
+subdir('web')
+subdir('src/figure')
 
 # The whole library with its private names in reach, for the tests and the two public forms.
 internals = static_library(

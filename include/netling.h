@@ -209,6 +209,19 @@ bool netling_curve(const netling_model *model, const char *input, const char *se
 char *netling_curve_json(const netling_model *model, const char *input, const char *second_input,
                          const netling_options *options, netling_error *error);
 
+/* ---- Figures (docs/studio.md) ---- */
+
+/* What a report draws, thinned or binned to a size that does not grow with the table. Either the
+ * model or the table may be NULL. On an ensemble's training table this repeats the fit, to find
+ * the held-out predictions, unless the option `held-out-from` gives them. */
+char *netling_figures(const netling_model *model, const netling_table *table,
+                      const netling_options *options, netling_error *error);
+/* One self-contained HTML page that draws a report. `kind` is the command that gives such reports:
+ * "report" for that of netling_figures, or "simulate", "forecast" or "study". */
+char *netling_page(const char *kind, const char *report, netling_error *error);
+bool netling_page_write(const char *kind, const char *report, const char *path,
+                        netling_error *error);
+
 /* ---- Scenarios (docs/scenarios.md) ---- */
 
 /* Runs the scenarios in a JSON text, which may name no files, and reports their distributions.

@@ -12,6 +12,8 @@ COMMANDS = [
     "predict",
     "score",
     "curve",
+    "report",
+    "studio",
     "map",
     "grid",
     "simulate",

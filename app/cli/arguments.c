@@ -157,7 +157,7 @@ static bool check_operands(Call *call) {
 }
 
 static bool gather_files(Call *call) {
-    for (size_t i = 0; i < call->command->files; i++)
+    for (size_t i = 0; i < call->command->files && i < call->operands.count; i++)
         add_path(&call->inputs, call->operands.items[i]);
     if (!call->output && !call->json)
         call->output = call->command->output.fallback;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 const Command *command_at(size_t index) {
-    static const Command *const COMMANDS[] = {&INSPECT,  &FIT,      &SHOW,  &PREDICT,
-                                              &SCORE,    &CURVE,    &MAP,   &GRID,
-                                              &SIMULATE, &FORECAST, &SERVE, &IMPORT};
+    static const Command *const COMMANDS[] = {&INSPECT,  &FIT,      &SHOW,   &PREDICT, &SCORE,
+                                              &CURVE,    &REPORT,   &STUDIO, &MAP,     &GRID,
+                                              &SIMULATE, &FORECAST, &SERVE,  &IMPORT};
     return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
 }
 
@@ -39,6 +39,11 @@ json_t *take_report(Call *call, char *text) {
     if (!report)
         refuse(call, NETLING_SYSTEM, "cannot read the library's report: %s", fault.text);
     return report;
+}
+
+netling_table *read_data(Call *call, const char *path) {
+    return (netling_is_raster(path) ? netling_raster_cells
+                                    : netling_table_read)(path, call->options, &call->error);
 }
 
 bool check_output(Call *call, const char *path) {

@@ -45,6 +45,7 @@ struct Command {
 extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
 extern const Command SIMULATE, FORECAST;
 
+extern const Command REPORT, STUDIO;
 extern const Command SERVE, IMPORT;
 
 /* The `run` of a command that serves. Its report is JSON's null, for it prints as it starts. */
@@ -58,6 +59,8 @@ bool command_takes(const Command *command, const netling_option *option);
 bool refuse(Call *call, netling_status status, const char *format, ...) PRINTF_LIKE(3);
 /* Parses and frees a report from the library. NULL passes through. */
 json_t *take_report(Call *call, char *text);
+/* A table, or cells drawn from a raster. */
+netling_table *read_data(Call *call, const char *path);
 /* Fails unless `path` can be written without harm to the call's inputs. */
 bool check_output(Call *call, const char *path);
 size_t count_path(const Paths *paths, const char *path);

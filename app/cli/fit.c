@@ -45,9 +45,7 @@ static bool save(Call *call, const netling_model *model, json_t *report) {
 static json_t *run(Call *call) {
     if (!check_destination(call))
         return NULL;
-    const char *data = call->operands.items[0];
-    netling_table *table = (netling_is_raster(data) ? netling_raster_cells : netling_table_read)(
-        data, call->options, &call->error);
+    netling_table *table = read_data(call, call->operands.items[0]);
     netling_model *model = table ? netling_fit(table, call->options, &call->error) : NULL;
     json_t *report = model ? take_report(call, netling_model_describe(model, &call->error)) : NULL;
     if (report && !save(call, model, report)) {

@@ -1,5 +1,6 @@
 /* The netling program: parses a command, runs it, prints its report and picks the exit status. */
 #include "arguments.h"
+#include "events.h"
 #include "help.h"
 #include "signals.h"
 
@@ -25,6 +26,17 @@ static json_t *make_report(Call *call) {
     return report;
 }
 
+static bool write_page(Call *call, const json_t *report) {
+    const char *path = netling_options_get(call->options, "report");
+    if (!path)
+        return true;
+    char *text = json_dumps(report, JSON_COMPACT);
+    bool written = text ? netling_page_write(call->command->name, text, path, &call->error)
+                        : refuse(call, NETLING_NO_MEMORY, "out of memory");
+    free(text);
+    return written;
+}
+
 static bool run(Call *call) {
     if (!check_outputs(call))
         return false;
@@ -43,8 +55,9 @@ static bool run(Call *call) {
     } else if (call->command->print) {
         call->command->print(call, report);
     }
+    bool written = write_page(call, report);
     json_decref(report);
-    return true;
+    return written;
 }
 
 static bool perform(Call *call, char *const *words, size_t count) {
@@ -76,6 +89,10 @@ static void hide_addresses(char *message, char *const *words) {
 }
 
 static int explain_failure(const Call *call) {
+    if (events_wanted()) {
+        event_failure(&call->error);
+        return call->error.status == NETLING_BAD_OPTION ? EXIT_USAGE : EXIT_FAILURE;
+    }
     print_line(stderr, "netling: %s", call->error.message);
     if (call->error.status != NETLING_BAD_OPTION)
         return EXIT_FAILURE;

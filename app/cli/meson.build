@@ -2,6 +2,7 @@ cli_sources = files(
   'arguments.c',
   'command.c',
   'curve.c',
+  'events.c',
   'fit.c',
   'forecast.c',
   'grid.c',
@@ -16,6 +17,7 @@ cli_sources = files(
   'predict.c',
   'progress.c',
   'rasters.c',
+  'report_command.c',
   'score.c',
   'scores.c',
   'serve.c',
@@ -23,6 +25,7 @@ cli_sources = files(
   'signals.c',
   'simulate.c',
   'spelling.c',
+  'studio.c',
   'terminal.c',
   'training.c',
 )

@@ -1,6 +1,7 @@
 /* Notes and progress on standard error: one live line in a terminal, plain lines elsewhere. */
 #include "progress.h"
 
+#include "events.h"
 #include "phrase.h"
 #include "signals.h"
 
@@ -137,7 +138,9 @@ static void show_state(Progress *progress, const netling_progress *state) {
 
 static bool watch(const netling_progress *state, void *context) {
     Progress *progress = context;
-    if (!progress->quiet && state->note) {
+    if (!progress->quiet && events_wanted()) {
+        event_progress(state, seconds_now() - progress->started);
+    } else if (!progress->quiet && state->note) {
         progress_clear(progress);
         print_line(stderr, "%s", state->note);
     } else if (!progress->quiet) {

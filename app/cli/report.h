@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static inline double number_of(const json_t *number) {
@@ -30,4 +31,15 @@ static inline bool member_is(const json_t *object, const char *key, const char *
 static inline json_t *object_in(const json_t *object, const char *key) {
     json_t *member = json_object_get(object, key);
     return json_is_object(member) ? member : NULL;
+}
+
+/* A message may quote bytes that are not UTF-8, or be cut within a character. */
+static inline json_t *message_json(const char *text) {
+    json_t *json = json_string(text);
+    char *plain = json ? NULL : strdup(text);
+    for (char *byte = plain; byte && *byte; byte++)
+        *byte = *byte & 0x80 ? '?' : *byte;
+    json = plain ? json_string(plain) : json;
+    free(plain);
+    return json;
 }

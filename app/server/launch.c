@@ -12,7 +12,7 @@
 enum { MOST_DEFAULT_THREADS = 4 };
 
 json_t *run_in_server(Call *call) {
-    return run_serve(call);
+    return call->command == &STUDIO ? run_studio(call) : run_serve(call);
 }
 
 /* The program never sets LC_NUMERIC, so the decimal mark is a point. */

@@ -16,3 +16,4 @@ bool launch_wait(void);
 double call_number(const Call *call, const char *name);
 
 json_t *run_serve(Call *call);
+json_t *run_studio(Call *call);

@@ -20,3 +20,13 @@ server_sources = files(
 
 # netling serve
 server_sources += files('serve.c')
+
+# netling studio
+server_sources += files(
+  'studio/files.c',
+  'studio/folder.c',
+  'studio/order.c',
+  'studio/runs.c',
+  'studio/studio.c',
+)
+server_sources += studio_page

@@ -1,4 +1,5 @@
 /* Reading a request's parts, and making its reply. */
+#include "../cli/report.h"
 #include "bounded_json.h"
 #include "exchange.h"
 
@@ -82,15 +83,7 @@ void reply_json(Request *request, unsigned status, json_t *json) {
     reply(request, status, "application/json", text, text ? strlen(text) : 0);
 }
 
-/* A message may quote bytes that are not UTF-8, or be cut within a character. */
-static json_t *message_json(char *text) {
-    json_t *json = json_string(text);
-    for (char *byte = text; !json && *byte; byte++)
-        *byte = *byte & 0x80 ? '?' : *byte;
-    return json ? json : json_string(text);
-}
-
-static bool reply_fault(Request *request, unsigned status, netling_error *error) {
+static bool reply_fault(Request *request, unsigned status, const netling_error *error) {
     reply_json(request, status,
                json_pack("{so so* so*}", "error", message_json(error->message), "row",
                          error->row ? json_integer((json_int_t)error->row) : NULL, "field",
@@ -108,7 +101,6 @@ bool reply_error(Request *request, unsigned status, const char *format, ...) {
 }
 
 bool reply_failure(Request *request, const netling_error *error) {
-    netling_error copy = *error;
     bool is_ours = error->status == NETLING_SYSTEM || error->status == NETLING_NO_MEMORY;
-    return reply_fault(request, is_ours ? 500 : 400, &copy);
+    return reply_fault(request, is_ours ? 500 : 400, error);
 }

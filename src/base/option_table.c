@@ -13,20 +13,21 @@
 #define RASTER_OUT "the raster written", "map grid simulate"
 #define LEARNING "learning", "serve"
 #define SERVER "the server", "serve studio"
-#define READING "reading", "inspect fit predict score grid simulate forecast serve"
+#define READING "reading", "inspect fit predict score report grid simulate forecast serve"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
 
 static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns",
-                       "fit inspect grid serve import",
+                       "fit inspect report grid serve import",
                        "what to predict, by name or number from 1; else the last column", NO_RANGE},
     [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, "columns", "fit serve import",
                        "what to predict from; else every other useful column", NO_RANGE},
     [OPTION_IGNORE] = {"ignore", NETLING_LIST, "COL,...", NULL, COLUMNS, "columns to leave out",
                        NO_RANGE},
-    [OPTION_CATEGORICAL] = {"categorical", NETLING_LIST, "COL,...", NULL, "columns", "fit inspect",
+    [OPTION_CATEGORICAL] = {"categorical", NETLING_LIST, "COL,...", NULL, "columns",
+                            "fit inspect report",
                             "columns whose values are names, even if they look like numbers",
                             NO_RANGE},
     [OPTION_WEIGHT] = {"weight", NETLING_TEXT, "COL", NULL, COLUMNS,
@@ -42,13 +43,14 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_BOUNDS] = {"bounds", NETLING_TEXT, "LO,HI", NULL, TASK,
                        "limits for predictions and intervals; either may be empty", NO_RANGE},
 
-    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space", "fit simulate",
+    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space",
+                        "fit report simulate",
                         "layers that give the inputs: at a fit's points, or in a scenario's cells",
                         NO_RANGE},
-    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit grid",
+    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit report grid",
                    "the columns of the coordinates; else x and y, lon and lat, or a layer's points",
                    NO_RANGE},
-    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit map grid simulate",
+    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit report map grid simulate",
                     "the coordinate system of a table's points, or of rasters that name none",
                     NO_RANGE},
     [OPTION_BLOCKS] =
@@ -148,6 +150,17 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_STEPS] = {"steps", NETLING_INTEGER, "N", NULL, "predicting", "forecast",
                       "how far to go; else through the rows with an empty target, or one horizon",
                       1, 100000},
+
+    [OPTION_MAP] = {"map", NETLING_INPUT, "FILE.tif", NULL, "the page", "report",
+                    "also draw this raster, which map wrote with the model", NO_RANGE},
+    [OPTION_HELD_OUT_FROM] =
+        {"held-out-from", NETLING_INPUT, "FILE.csv", NULL, "the page", "report",
+         "what fit --held-out wrote; else an ensemble's fit is repeated for that", NO_RANGE},
+    [OPTION_REPORT] = {"report", NETLING_OUTPUT, "FILE.html", NULL, "the page",
+                       "simulate forecast study",
+                       "also draw the results, as one self-contained page", NO_RANGE},
+    [OPTION_NO_BROWSER] = {"no-browser", NETLING_FLAG, NULL, "no", "the page", "studio",
+                           "only print the address", NO_RANGE},
 
     [OPTION_DRAWS] = {"draws", NETLING_INTEGER, "N", NULL, "scenarios", "simulate",
                       "else as the scenarios say, or 100,000, or 200 in each cell of a map", 2,

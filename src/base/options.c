@@ -97,6 +97,11 @@ bool netling_options_set(netling_options *options, const char *name, const char 
     return store(&options->given[id], option->type == NETLING_LIST, text, strlen(value), error);
 }
 
+void option_unset(netling_options *options, OptionId id) {
+    free(options->given[id]);
+    options->given[id] = NULL;
+}
+
 bool option_given(const netling_options *options, OptionId id) {
     return options && options->given[id];
 }

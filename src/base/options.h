@@ -64,6 +64,11 @@ typedef enum {
     OPTION_POINTS,
     OPTION_STEPS,
 
+    OPTION_MAP,
+    OPTION_HELD_OUT_FROM,
+    OPTION_REPORT,
+    OPTION_NO_BROWSER,
+
     OPTION_DRAWS,
     OPTION_BASE,
     OPTION_NO_MODEL_ERROR,
@@ -120,6 +125,7 @@ struct netling_options {
     void *watcher_context;
 };
 
+void option_unset(netling_options *options, OptionId id);
 bool option_given(const netling_options *options, OptionId id);
 /* The given text, else the default, else NULL. */
 const char *option_text(const netling_options *options, OptionId id);

@@ -215,6 +215,14 @@ static bool take_space(Fit *fit, Space *space, netling_error *error) {
     return true;
 }
 
+/* What an interrupted fit writes never takes the place of a finished one's: NAME.partial.csv. */
+static const char *partial_name(const char *path, Arena *arena) {
+    const char *dot = strrchr(path, '.');
+    if (!dot || strchr(dot, '/')) /* standard output, or a device */
+        return NULL;
+    return arena_format(arena, "%.*s.partial%s", (int)(dot - path), path, dot);
+}
+
 static bool run_stages(Fit *fit, Space *space, netling_error *error) {
     if (!check_settings(fit, error) || !take_space(fit, space, error) ||
         !choose_columns(fit, error) || !choose_rows(fit, error))
@@ -242,6 +250,10 @@ static bool run_stages(Fit *fit, Space *space, netling_error *error) {
         return fail(error, NETLING_BAD_DATA, "too few rows to hold any out; leave out --held-out");
     if (fit->lagged)
         return fit->watch->cancelled || report_series(fit, error);
+    const char *partial =
+        held_out && fit->watch->cancelled ? partial_name(held_out, &fit->arena) : NULL;
+    if (partial) /* if that fails, the model is still worth having */
+        write_held_out(fit, partial, NULL);
     return fit->watch->cancelled || ((fit->fold_count == 1 || report_baselines(fit, error)) &&
                                      (!dated || report_latest(fit, error)) &&
                                      (!fit->space || report_both_folds(fit, error)) &&

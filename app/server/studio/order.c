@@ -1,0 +1,188 @@
+/* From what the page asks for to a command line, with every file that it names checked. */
+#include "../../cli/command.h"
+#include "studio.h"
+
+#include <unistd.h>
+
+/* The commands that the page may run, with a letter for each operand: a file, a name, scenarios or
+ * a raster. The last letter stands for any further operands. */
+static const char *const COMMANDS[][2] = {
+    {"inspect", "f"},   {"fit", "f"},      {"show", "f"},    {"predict", "f"},
+    {"score", "f"},     {"curve", "fn"},   {"report", "f"},  {"map", "fr"},
+    {"simulate", "fs"}, {"forecast", "f"}, {"suggest", "f"}, {"study", "f"},
+};
+
+/* These run a program, or can reach files that they do not name as such. */
+static const char *const BARRED[] = {"oracle", "sql", "co", "snapshots", "snapshot-every"};
+
+typedef struct {
+    Request *request;
+    const Folder *folder;
+    const Command *command;
+    bool replace;
+    json_t *words;
+} Order;
+
+static bool add_word(Order *order, json_t *word) {
+    return json_array_append_new(order->words, word) == 0 ||
+           reply_error(order->request, 500, "out of memory");
+}
+
+/* Lest a file be taken for standard input, an option or the address of a database. */
+static const char *guard_for(const char *path) {
+    return *path == '-' || strchr(path, ':') ? "./" : "";
+}
+
+static bool check_input(const Order *order, const char *path) {
+    return folder_check_input(order->folder, order->request, path);
+}
+
+/* A fit that is stopped writes NAME.partial.END in place of NAME.END. */
+static bool check_result(const Order *order, const char *path) {
+    const char *dot = strrchr(path, '.');
+    char partial[PATH_MAX + 16];
+    if (!dot || strchr(dot, '/'))
+        return reply_error(order->request, 400, "\"%s\" needs an ending, such as .csv", path);
+    snprintf(partial, sizeof partial, "%.*s.partial%s", (int)(dot - path), path, dot);
+    return folder_check_output(order->folder, order->request, path, order->replace) &&
+           (order->command != &FIT ||
+            folder_check_output(order->folder, order->request, partial, order->replace));
+}
+
+/* A path that is relative to the folder of the file `origin`. */
+static bool check_beside(const Order *order, const char *origin, const char *file) {
+    const char *slash = strrchr(origin, '/');
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - origin) : 0, origin, file);
+    return check_input(order, path);
+}
+
+/* [NAME=]FILE, which must not be open to another reading. */
+static bool check_raster(const Order *order, const char *origin, const char *raster) {
+    const char *file = strchr(raster, '=') ? strchr(raster, '=') + 1 : raster;
+    if (strchr(raster, ',') || strpbrk(file, "=:") || (file != raster && access(raster, F_OK) == 0))
+        return reply_error(order->request, 400, "\"%s\": rename it without , = or :", raster);
+    return check_beside(order, origin, file);
+}
+
+/* Scenarios may name tables and rasters beside their own file. */
+static bool check_named_files(const Order *order, const char *origin, json_t *json) {
+    const char *key = NULL;
+    size_t index = 0;
+    json_t *part = NULL;
+    bool ok = true;
+    json_array_foreach (json_object_get(json, "rasters"), index, part)
+        ok = ok && check_raster(order, origin, text_of(part));
+    json_array_foreach (json, index, part)
+        ok = ok && check_named_files(order, origin, part);
+    json_object_foreach (json, key, part) {
+        const bool is_table =
+            json_is_string(part) && (strcmp(key, "base") == 0 || strcmp(key, "resample") == 0);
+        ok = ok && (is_table ? check_beside(order, origin, text_of(part))
+                             : check_named_files(order, origin, part));
+    }
+    return ok;
+}
+
+static bool check_scenarios(const Order *order, const char *path) {
+    if (!check_input(order, path))
+        return false;
+    json_error_t fault;
+    json_t *json = json_load_file(path, 0, &fault);
+    const bool ok =
+        json ? check_named_files(order, path, json)
+             : reply_error(order->request, 400, "%s, line %d: %s", path, fault.line, fault.text);
+    json_decref(json);
+    return ok;
+}
+
+static bool add_operand(Order *order, char kind, const char *text) {
+    const bool ok = kind == 'n'   ? true
+                    : kind == 'r' ? check_raster(order, "", text)
+                    : kind == 's' ? check_scenarios(order, text)
+                                  : check_input(order, text);
+    return ok &&
+           add_word(order, json_sprintf("%s%s", strchr("fs", kind) ? guard_for(text) : "", text));
+}
+
+static const netling_option *find_option(const Order *order, const char *name) {
+    for (size_t index = 0; index < sizeof BARRED / sizeof *BARRED; index++)
+        if (strcmp(name, BARRED[index]) == 0)
+            return NULL;
+    const netling_option *option = NULL;
+    for (size_t index = 0; (option = netling_option_at(index)); index++)
+        if (strcmp(option->name, name) == 0 && command_takes(order->command, option))
+            break;
+    return option;
+}
+
+static bool is_number(const char *text) {
+    char *end = NULL;
+    return isfinite(strtod(text, &end)) && !*end && !text[strspn(text, "0123456789.")];
+}
+
+static bool add_option(Order *order, const char *name, const char *value) {
+    const netling_option *option = find_option(order, name);
+    if (!option)
+        return reply_error(order->request, 400, "the workbench does not take --%s for %s", name,
+                           order->command->name);
+    const bool is_raster = strcmp(name, "rasters") == 0 || strcmp(name, "map") == 0;
+    const bool is_input = option->type == NETLING_INPUT && !is_raster &&
+                          !(strcmp(name, "control") == 0 && is_number(value));
+    const bool is_output = option->type == NETLING_OUTPUT;
+    return (!is_raster || check_raster(order, "", value)) &&
+           (!is_input || check_input(order, value)) && (!is_output || check_result(order, value)) &&
+           add_word(order, json_sprintf("--%s=%s%s", name,
+                                        is_input || is_output ? guard_for(value) : "", value));
+}
+
+/* An option has one text, or a list of them. */
+static bool add_options(Order *order, json_t *options) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    bool ok = true;
+    json_object_foreach (options, name, value) {
+        const bool is_list = json_is_array(value);
+        for (size_t index = 0; ok && index < (is_list ? json_array_size(value) : 1); index++)
+            ok = add_option(order, name, text_of(is_list ? json_array_get(value, index) : value));
+    }
+    return ok;
+}
+
+static const char *find_command(Order *order, const char *name) {
+    for (size_t index = 0; command_at(index); index++)
+        if (strcmp(command_at(index)->name, name) == 0)
+            order->command = command_at(index);
+    for (size_t index = 0; order->command && index < sizeof COMMANDS / sizeof *COMMANDS; index++)
+        if (strcmp(COMMANDS[index][0], name) == 0)
+            return COMMANDS[index][1];
+    return NULL;
+}
+
+static bool add_words(Order *order, const json_t *json) {
+    const char *name = text_in(json, "command"), *output = text_in(json, "output");
+    const char *kinds = find_command(order, name);
+    if (!kinds)
+        return reply_error(order->request, 400, "the workbench has no command \"%s\"", name);
+    if (!*output && order->command == &FIT) /* its default name might be taken */
+        return reply_error(order->request, 400, "a model needs a name");
+    bool ok = add_word(order, json_string("netling")) && add_word(order, json_string(name)) &&
+              add_word(order, json_string("--json")) &&
+              add_options(order, json_object_get(json, "options")) &&
+              (!*output || (check_result(order, output) && add_word(order, json_string("-o")) &&
+                            add_word(order, json_sprintf("%s%s", guard_for(output), output)))) &&
+              add_word(order, json_string("--"));
+    const json_t *operands = json_object_get(json, "operands");
+    for (size_t index = 0; ok && index < json_array_size(operands); index++, kinds += !!kinds[1])
+        ok = add_operand(order, *kinds, text_of(json_array_get(operands, index)));
+    return ok;
+}
+
+json_t *words_of_order(Request *request, const json_t *order) {
+    Order parsed = {request, &studio_of(request)->folder, NULL,
+                    json_is_true(json_object_get(order, "replace")), json_array()};
+    if (add_words(&parsed, order))
+        return parsed.words;
+    json_decref(parsed.words);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+/* The workbench's server. It keeps files, and runs the commands that its page shows. */
+#pragma once
+
+#include "folder.h"
+#include "runs.h"
+
+#include <stdatomic.h>
+
+/* What the page remembers between launches. */
+#define MEMORY_FILE ".netling-studio.json"
+
+typedef struct {
+    Folder folder;
+    Runs runs;
+    char data[PATH_MAX]; /* the table to open first, or "" */
+    _Atomic(const char *) token;
+    char ticket[33]; /* which the browser that is opened trades for the token, once */
+    atomic_bool ticket_is_valid;
+} Studio;
+
+static inline Studio *studio_of(const Request *request) {
+    return request->service;
+}
+
+/* files.c: the routes for files. */
+void answer_listing(Request *request);
+void answer_download(Request *request);
+void receive_upload(Request *request, const char *bytes, size_t size);
+void answer_upload(Request *request);
+void answer_memory(Request *request);
+void release_upload(void *state);
+
+/* order.c: the words of the command line that the page asks for; else it replies, and gives NULL.
+ * An order has `command`, `operands`, `options`, `output` and `replace`. */
+json_t *words_of_order(Request *request, const json_t *order);

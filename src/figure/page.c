@@ -1,0 +1,56 @@
+/* A report as one HTML page that holds its own scripts, styles and data. */
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* From web/: the page up to its data, and from there on. Both are empty in a build without npm. */
+extern const char REPORT_OPENING[], REPORT_CLOSING[];
+
+/* Inside a script element, only "<" could end it, and JSON has one only within a string. */
+static void add_data(Buffer *page, const char *json) {
+    for (size_t plain; *json; json += plain + (json[plain] == '<')) {
+        plain = strcspn(json, "<");
+        buffer_add(page, json, plain);
+        if (json[plain])
+            buffer_add(page, "\\u003c", strlen("\\u003c"));
+    }
+}
+
+static bool check_page(const char *kind, const char *report, netling_error *error) {
+    if (!*REPORT_OPENING)
+        return fail(error, NETLING_SYSTEM,
+                    "this Netling was built without its figures; install npm and build it again");
+    if (!list_has("report,simulate,forecast,study", text_of(kind)))
+        return fail(error, NETLING_BAD_OPTION, "there is no page for the report of \"%s\"", kind);
+    json_t *parsed = json_loads(report, 0, NULL);
+    const bool is_object = json_is_object(parsed);
+    json_decref(parsed);
+    return is_object || fail(error, NETLING_BAD_DATA, "a report must be a JSON object");
+}
+
+char *netling_page(const char *kind, const char *report, netling_error *error) {
+    if (!check_page(kind, report, error))
+        return NULL;
+    Buffer page = {0};
+    buffer_add(&page, REPORT_OPENING, strlen(REPORT_OPENING));
+    const char *const parts[] = {"{\"", kind, "\":", report, "}", NULL};
+    for (const char *const *part = parts; *part; part++)
+        add_data(&page, *part);
+    buffer_add(&page, REPORT_CLOSING, strlen(REPORT_CLOSING) + 1);
+    char *text = page.failed ? NULL : strdup(page.bytes);
+    buffer_free(&page);
+    if (!text)
+        fail_memory(error);
+    return text;
+}
+
+bool netling_page_write(const char *kind, const char *report, const char *path,
+                        netling_error *error) {
+    char *page = netling_page(kind, report, error);
+    const bool written = page && file_write(path, page, strlen(page), error);
+    free(page);
+    return written;
+}

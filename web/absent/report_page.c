@@ -1,0 +1,2 @@
+/* What a build without npm has in place of the report's page. */
+const char REPORT_OPENING[] = "", REPORT_CLOSING[] = "";

@@ -1,0 +1,124 @@
+// A figure on the page: drawn once it is in sight, and with its downloads.
+import bar from "plotly.js/lib/bar";
+import Plotly from "plotly.js/lib/core";
+import heatmap from "plotly.js/lib/heatmap";
+import scatter3d from "plotly.js/lib/scatter3d";
+import surface from "plotly.js/lib/surface";
+import { div, el } from "../base/dom.js";
+import { csv, download } from "../base/download.js";
+import { TEMPLATE } from "./theme.js";
+
+Plotly.register([bar, heatmap, scatter3d, surface]);
+
+const CONFIG = { displayModeBar: false, showTips: false, scrollZoom: false };
+/** @type {Record<string, number[]>} */
+const TURNS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+export class FigureCard {
+  #title = el("h2");
+  #caption = el("p", { class: "hint" });
+  #plot = el("div", { class: "plot", role: "img", keydown: (event) => this.#turn(event) });
+  /** @type {Figure | null} */
+  #figure = null;
+  #inSight = false;
+  #width = 0;
+  /** @type {((customData: any) => void) | null} Hears of a click on a point. */
+  onPick = null;
+
+  /** @param {{ classes?: string, controls?: Child }} settings */
+  constructor({ classes = "", controls } = {}) {
+    const formats = ["SVG", "PNG", "CSV"].map((format) =>
+      el("button", { type: "button", click: () => this.#download(format.toLowerCase()) }, format),
+    );
+    const downloads = el(
+      "div",
+      { class: "downloads", role: "group", "aria-label": "Download as" },
+      formats,
+    );
+    this.element = el(
+      "figure",
+      { class: `card ${classes}` },
+      div("heading", this.#title, downloads),
+      controls && div("controls", controls),
+      this.#plot,
+      el("figcaption", {}, this.#caption),
+    );
+    const sight = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && this.#reveal(),
+      { rootMargin: "300px" },
+    );
+    sight.observe(this.#plot);
+    const printing = () => this.#reveal();
+    addEventListener("beforeprint", printing);
+    new ResizeObserver((_, size) => {
+      if (this.#plot.isConnected) return this.#resize();
+      // A browser allows only a few 3D scenes at a time.
+      Plotly.purge(this.#plot);
+      removeEventListener("beforeprint", printing);
+      return [sight, size].forEach((observer) => observer.disconnect());
+    }).observe(this.#plot);
+  }
+
+  /** @param {Figure} figure */
+  show(figure) {
+    this.#figure = figure;
+    this.#title.textContent = figure.title;
+    this.#caption.textContent = figure.caption ?? "";
+    this.#plot.setAttribute("aria-label", figure.title);
+    this.#plot.style.height = `${figure.height ?? 320}px`;
+    if (figure.layout.scene) this.#plot.tabIndex = 0;
+    else this.#plot.removeAttribute("tabindex");
+    this.#draw();
+    return this.element;
+  }
+
+  #reveal() {
+    this.#inSight = true;
+    this.#resize();
+  }
+
+  #resize() {
+    if (this.#plot.clientWidth !== this.#width) this.#draw();
+  }
+
+  #draw() {
+    if (!this.#figure || !this.#inSight || !this.#plot.clientWidth) return;
+    const { title, traces, layout, height = 320 } = this.#figure;
+    const isNew = !this.#width;
+    this.#width = this.#plot.clientWidth;
+    const frame = { template: TEMPLATE, uirevision: title, width: this.#width, height };
+    Plotly.react(this.#plot, traces, { ...frame, ...structuredClone(layout) }, CONFIG);
+    const events = /** @type {Plot} */ (this.#plot);
+    if (isNew)
+      events.on("plotly_click", (/** @type {Plot} */ { points }) =>
+        this.onPick?.(points[0].customdata),
+      );
+  }
+
+  /** @param {KeyboardEvent} event */
+  #turn(event) {
+    const eye = /** @type {Plot} */ (this.#plot).layout?.scene?.camera?.eye;
+    if (!eye || !TURNS[event.key]) return;
+    event.preventDefault();
+    const [across, up] = TURNS[event.key];
+    const [cos, sin] = [Math.cos(across / 5), Math.sin(across / 5)];
+    const [x, y] = [eye.x * cos - eye.y * sin, eye.x * sin + eye.y * cos];
+    Plotly.relayout(this.#plot, { "scene.camera.eye": { x, y, z: eye.z + up / 5 } });
+  }
+
+  /** @param {string} format */
+  async #download(format) {
+    if (!this.#figure) return;
+    const name = `${this.#figure.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${format}`;
+    if (format === "csv") return download(name, csv(this.#figure.table()));
+    this.#reveal();
+    const zoom = format === "png" ? 2 : 1;
+    download(
+      name,
+      await Plotly.toImage(this.#plot, { format, scale: zoom, width: null, height: null }),
+    );
+  }
+}
+
+/** @type {(figure: Figure, classes?: string) => HTMLElement} */
+export const figureCard = (figure, classes) => new FigureCard({ classes }).show(figure);

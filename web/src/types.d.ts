@@ -1,0 +1,182 @@
+// The library's JSON reports, as docs/json.md describes them, and what the modules pass around.
+
+declare module "plotly.js/lib/*";
+
+type Cell = string | number | null;
+type Child = Node | string | false | null | undefined | Child[];
+/** A trace or a layout, which Plotly checks when it draws. */
+type Plot = Record<string, any>;
+
+interface Rows {
+  columns: string[];
+  rows: Cell[][];
+}
+
+interface Figure {
+  title: string;
+  caption?: string;
+  traces: Plot[];
+  layout: Plot;
+  /** What it downloads as CSV. */
+  table: () => Rows;
+  height?: number;
+}
+
+interface Score {
+  rows: number;
+  rmse?: number;
+  mae?: number;
+  r2?: number | null;
+  coverage?: number | null;
+  targets?: (Score & { name: string })[];
+  accuracy?: number;
+  log_loss?: number;
+  brier?: number;
+  auc?: number;
+  classes?: string[];
+  confusion?: number[][];
+}
+
+interface Input {
+  name: string;
+  type: string;
+  importance: number | null;
+  min: number;
+  max: number;
+  typical: number | string;
+  levels?: string[];
+}
+
+interface Model {
+  version: string;
+  task: string;
+  targets: string[];
+  inputs: string[];
+  classes?: string[];
+  rows: number;
+  columns: Input[];
+  method: string;
+  networks: { count: number; layers: number[]; activation: string; weights: number }[];
+  solver?: string;
+  epochs?: number;
+  stopped?: string;
+  train: Score | null;
+  control: Score | null;
+  held_out_by: string | null;
+  level: number;
+  options?: Record<string, string>;
+  baselines?: { linear?: Score; constant?: Score };
+  latest?: Score;
+  random?: Score;
+  blocked?: Score;
+  space?: { presences?: number; points_outside?: number };
+  train_seconds?: number;
+  /** The file that `fit` saved. */
+  model?: string;
+}
+
+interface Bins {
+  start: number;
+  width: number;
+  rows: number[];
+  beyond: number;
+}
+
+interface Column {
+  name: string;
+  type: string;
+  unit?: string;
+  missing: number;
+  correlation: number | null;
+  min?: Cell;
+  max?: Cell;
+  mean?: number | null;
+  sd?: number | null;
+  histogram?: Bins;
+  distinct?: number;
+  commonest?: { value: string; count: number }[];
+}
+
+interface Summary {
+  rows: number;
+  targets: string[];
+  reading: {
+    file: string;
+    format: string;
+    sheet?: string;
+    header_line: number | null;
+    separator?: string;
+    decimal?: string;
+    encoding?: string;
+  } | null;
+  columns: Column[];
+  first_rows: Cell[][];
+  findings: { kind: string; column: string | null; message: string }[];
+  correlations: { columns: string[]; matrix: (number | null)[][]; rows: number };
+}
+
+interface Band {
+  predicted: number;
+  rows: number;
+  hits: number;
+}
+
+interface Points {
+  of: number;
+  row: number[];
+  held: number[];
+  targets: {
+    observed: number[];
+    predicted: number[];
+    low: number[];
+    high: number[];
+    fitted: number[];
+  }[];
+  inputs: { name: string; values: (number | null)[] }[];
+  x?: number[];
+  y?: number[];
+}
+
+interface Network {
+  layers: { role: string; activation: string; units: (string | null)[]; biases: number[] }[];
+  connections: { from: number; to: number; weights: number[] }[];
+  activations: number[][];
+}
+
+type Plane = (number | null)[][];
+
+interface MapPicture {
+  width: number;
+  height: number;
+  extent: number[];
+  crs: string | null;
+  unit: "metre" | "degree" | null;
+  prediction: Plane | null;
+  doubt: Plane | null;
+  outside: Plane | null;
+}
+
+/** Of a model. The members from `data` on need a table as well. */
+interface Figures {
+  version: string;
+  model: Model;
+  curves: Rows[];
+  surfaces: Rows[];
+  network: Network | null;
+  notes: string[];
+  map?: MapPicture;
+  data?: Summary;
+  kind?: "held-out" | "test" | "training" | "mapped";
+  score?: Score | null;
+  points?: Points;
+  errors?: { residuals: Bins; coverage: Band[]; calibration: Band[] }[];
+}
+
+type Checked = Figures & Required<Pick<Figures, "data" | "kind" | "points" | "errors">>;
+
+interface Page {
+  title: string;
+  subtitle: string;
+  /** By their headings. An empty one is left out. */
+  chapters: Record<string, Child>;
+}
