@@ -391,6 +391,8 @@ class SimulateOptions(TypedDict, total=False):
         The coordinate system of a table's points, or of rasters that name none.
     at : COL=VALUE
         Hold an input at this value; a curve holds the rest at typical ones.
+    report : FILE.html
+        Also draw the results, as one self-contained page.
     draws : int
         Else as the scenarios say, or 100,000, or 200 in each cell of a map.
     no_model_error : bool
@@ -428,6 +430,7 @@ class SimulateOptions(TypedDict, total=False):
     rasters: Text | Mapping[str, Path] | None
     crs: Text | None
     at: Mapping[str, object] | None
+    report: Path | None
     draws: int | None
     no_model_error: bool | None
     window: Text | None

@@ -29,7 +29,8 @@ def from_the_sdist():
 
 def from_git():
     # The other build is optimised; this one is only to be quick.
-    return ["--no-build-isolation", "-Csetup-args=-Doptimization=0", f"git+file://{ROOT}"]
+    quick = ["-Csetup-args=-Doptimization=0", "-Csetup-args=-Dfigures=disabled"]
+    return ["--no-build-isolation", *quick, f"git+file://{ROOT}"]
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="both are built from the last commit")

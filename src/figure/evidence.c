@@ -1,5 +1,6 @@
 /* Gathering a model's predictions for a table, beside what the table holds. */
 #include "figure/figure.h"
+#include "model/series.h"
 
 #include <stdlib.h>
 
@@ -82,6 +83,18 @@ static bool predict_with_map(Evidence *evidence, netling_error *error) {
     return map_view_predict(evidence, error);
 }
 
+static bool find_columns(Evidence *evidence, netling_error *error) {
+    const Model *model = evidence->model;
+    Lagged lagged;
+    if (!needs_lagging(model, evidence->table))
+        return schema_apply(&model->schema, model->schema.count, evidence->table, evidence->columns,
+                            &evidence->arena, error);
+    if (!lag_table(&lagged, model, evidence->table, &(Watch){0}, &evidence->arena, error))
+        return false;
+    evidence->columns = lagged.columns;
+    return true;
+}
+
 static bool predict(Evidence *evidence, netling_error *error) {
     const Model *model = evidence->model;
     const bool lacks_rasters = was_fitted_on_rasters(model) && !evidence->space.table;
@@ -90,8 +103,7 @@ static bool predict(Evidence *evidence, netling_error *error) {
     evidence->columns = ARENA_NEW(&evidence->arena, Values, model->schema.count);
     if (!arena_ok(&evidence->arena, error))
         return false;
-    evidence->has_inputs = schema_apply(&model->schema, model->schema.count, evidence->table,
-                                        evidence->columns, &evidence->arena, &cause);
+    evidence->has_inputs = find_columns(evidence, &cause);
     if (!evidence->has_inputs && lacks_rasters && evidence->map)
         return predict_with_map(evidence, error);
     if (!evidence->has_inputs)

@@ -2,6 +2,7 @@
  * come from the file that its fit wrote, or from making that fit again. */
 #include "figure/figure.h"
 #include "fit/scorer.h"
+#include "model/series.h"
 
 #include <stdio.h>
 
@@ -17,7 +18,9 @@ static bool reports(const Model *model, const char *key, const char *word) {
 static bool read_predictions(Evidence *evidence, const char *path, netling_error *error) {
     const size_t width = evidence->width, rows = evidence->table->rows;
     netling_options plain = {.given[OPTION_THREADS] = evidence->options->given[OPTION_THREADS]};
-    Table *file = table_read_like(path, &evidence->model->schema, &plain, error);
+    const Series *series = evidence->model->series;
+    Table *file =
+        table_read_like(path, series ? &series->sources : &evidence->model->schema, &plain, error);
     if (!file)
         return false;
     const bool fits = file->rows == rows && file->column_count > width;
@@ -86,7 +89,7 @@ static bool repeat_fit(Evidence *evidence, netling_error *error) {
     netling_options_watch(options, pass_on_progress, &evidence->watch);
     Model *again = NULL;
     if (arena_ok(&evidence->arena, error) &&
-        (evidence->space.table || name_columns(evidence, error)) &&
+        (evidence->space.table || evidence->model->series || name_columns(evidence, error)) &&
         netling_options_set(options, "held-out", path, error))
         again = netling_fit(evidence->source, options, error);
     const bool ok = again && !evidence->watch.cancelled && read_predictions(evidence, path, error);

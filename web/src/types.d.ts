@@ -65,7 +65,8 @@ interface Model {
   held_out_by: string | null;
   level: number;
   options?: Record<string, string>;
-  baselines?: { linear?: Score; constant?: Score };
+  baselines?: { linear?: Score; constant?: Score; persistence?: Score };
+  series?: { horizon: number };
   latest?: Score;
   random?: Score;
   blocked?: Score;

@@ -40,14 +40,14 @@ export function histogram(title, { start, width, rows }, { name, type = "", colo
  */
 export const ranking = (title, entries, { columns, format = "," }) => ({
   title,
-  height: Math.max(320, 60 + 20 * entries.length),
+  height: Math.max(entries.length > 4 ? 280 : 200, 60 + 20 * entries.length),
   traces: [
     {
       type: "bar",
       orientation: "h",
       x: entries.map(([, value]) => value),
       y: entries.map((_, index) => index),
-      width: Math.min(0.7, 0.14 * entries.length),
+      width: Math.min(0.66, 0.18 * entries.length),
       hovertext: entries.map(([name]) => plain(name)),
       marker: { color: ACCENT },
       hovertemplate: `%{hovertext}: %{x:${format}}<extra></extra>`,
@@ -58,7 +58,6 @@ export const ranking = (title, entries, { columns, format = "," }) => ({
     yaxis: {
       ...namedTicks(entries.map(([name]) => name)),
       range: [entries.length - 0.5, -0.5],
-      ticklabelstandoff: 6,
     },
   },
   table: () => ({ columns, rows: entries }),

@@ -47,7 +47,7 @@ export const position = (value, type) =>
 
 /** @type {(title: string, more?: Plot) => Plot} */
 export const colourBar = (title, more) => ({
-  title: { text: plain(title, 40), side: "right" },
+  title: { text: plain(title, 40), side: "right", font: { size: 12 } },
   thickness: 10,
   outlinewidth: 0,
   exponentformat: "power",
@@ -60,7 +60,7 @@ export const guide = (x, y, name) => ({
   y,
   name,
   mode: "lines",
-  line: { color: MUTED, width: 1, dash: "dash" },
+  line: { color: INK, width: 1, dash: "dash" },
   showlegend: Boolean(name),
   hoverinfo: "skip",
 });
@@ -86,13 +86,23 @@ export function extent(values) {
 
 const AXIS = {
   automargin: true,
+  ticks: "",
+  ticklabelstandoff: 4,
+  title: { font: { size: 12 } },
   gridcolor: "#edf0f2",
   linecolor: "#cfd6dc",
   zeroline: false,
   exponentformat: "power",
   minexponent: 6,
 };
-const SCENE_AXIS = { gridcolor: "#dde2e6", zeroline: false, showspikes: false, nticks: 6 };
+const SCENE_AXIS = {
+  gridcolor: "#dde2e6",
+  zeroline: false,
+  showspikes: false,
+  nticks: 6,
+  title: { font: { size: 12 } },
+  tickfont: { size: 11 },
+};
 
 export const TEMPLATE = {
   layout: {

@@ -30,8 +30,7 @@ function importance({ columns }) {
  */
 function insides(network, rows) {
   const input = el("input", { type: "number", min: 1, max: rows.at(-1), value: rows[0] });
-  const help = "Or click a point in a figure above.";
-  const controls = network.activations.length > 0 && field("Activations for row", input, help);
+  const controls = network.activations.length > 0 && field("Activations for row", input);
   const card = new FigureCard({ classes: "wide", controls });
   const pick = (/** @type {number} */ row) => {
     const before = Number(input.dataset.row ?? 0);

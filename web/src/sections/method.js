@@ -8,6 +8,7 @@ const HELD_OUT = {
     "The rows were shuffled into folds, and each row was predicted by networks that never trained on it.",
   groups: "Whole groups of rows were held out of training, and the scores come from those.",
   blocks: "Whole blocks of ground were held out of training, and the scores come from those.",
+  time: "The scores come from the latest rows, predicted by a fit that saw only earlier ones.",
   control: "Control rows were kept out of training. They stop it, and give the scores.",
 };
 

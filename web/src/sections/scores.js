@@ -50,6 +50,7 @@ export function headline(score) {
  */
 export function comparisons({ baselines, latest, blocked, random, held_out_by }) {
   const parts = [
+    baselines?.persistence && `“Same as last time” gets ${headline(baselines.persistence)}.`,
     baselines?.linear && `A linear model gets ${headline(baselines.linear)}.`,
     baselines?.constant && `Plain guessing gets ${headline(baselines.constant)}.`,
     latest && `On the latest rows this model gets ${headline(latest)}.`,
