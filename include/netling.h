@@ -178,7 +178,8 @@ const char *netling_model_output(const netling_model *model, const netling_optio
 const char *netling_model_class(const netling_model *model, size_t index);
 
 /* Fills `predictions` with one row of netling_model_outputs values for each row of the table.
- * Inputs are found by name. A row with no input at all gets NaN. */
+ * Inputs are found by name, in the table or among the layers of the option `rasters`. A row with no
+ * input at all gets NaN. */
 bool netling_predict(const netling_model *model, const netling_table *table, double *predictions,
                      const netling_options *options, netling_error *error);
 

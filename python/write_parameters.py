@@ -118,6 +118,7 @@ def source() -> str:
     reading |= {name: fitting[name] for name in ("categorical", "cells", "seed", "threads")}
     others = {"Reading": reading, "Map": options_of("map"), "Grid": options_of("grid")}
     others["Simulate"] = {name: x for name, x in options_of("simulate").items() if name != "base"}
+    others["Point"] = {name: x for name, x in options_of("predict").items() if x.group == b"space"}
     dicts = [typed_dict(f"{title}Options", options) for title, options in others.items()]
     return "\n".join([OPENING, parameters_class(own), *dicts])
 

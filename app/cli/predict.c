@@ -35,7 +35,8 @@ const Command PREDICT = {
     .most = 2,
     .files = 2,
     .purpose = "copy a table, with predictions added",
-    .examples = "  netling predict yield.netling new-plots.csv -o predicted.csv\n",
+    .examples = "  netling predict yield.netling new-plots.csv -o predicted.csv\n"
+                "  netling predict carbon.netling sites.gpkg --rasters layers/*.tif\n",
     .output = {.name = "o", .value = "OUT", .fallback = "-", .help = "the table to write"},
     .run_with_model = run,
     .print = print,

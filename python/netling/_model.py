@@ -24,7 +24,7 @@ from netling._library import (
     take_bytes,
 )
 from netling._options import Options, watched
-from netling._parameters import MapOptions, SimulateOptions
+from netling._parameters import MapOptions, PointOptions, SimulateOptions
 from netling._rasters import Rasters, c_rasters
 from netling._table import Table, as_moments
 
@@ -152,21 +152,30 @@ class Model:
         threads: int | None = None,
         verbose: bool = False,
         out: Array | None = None,
+        **space: Unpack[PointOptions],
     ) -> Array:
         """A row of `outputs` for each row of the table. A class is an index of `classes`."""
         shape = table.rows, len(self._outputs[bare])
         out = np.empty(shape) if out is None else out
         if out.shape != shape or out.dtype != np.float64 or not out.flags.carray:
             raise ValueError(f"`out` must be a writable, row-major float64 array of shape {shape}")
-        with watched({"bare": bare, "threads": threads}, verbose) as options:
+        with watched({"bare": bare, "threads": threads, **space}, verbose) as options:
             call(lib.netling_predict, self, table, out.ctypes.data, options)
         return out
 
     def predict(
-        self, columns: Mapping[str, Any], *, bare: bool = False, threads: int | None = None
+        self,
+        columns: Mapping[str, Any],
+        *,
+        bare: bool = False,
+        threads: int | None = None,
+        **space: Unpack[PointOptions],
     ) -> dict[str, Array]:
-        """Each column of `predict_matrix`, by its name. Inputs are found by theirs."""
-        matrix = self.predict_matrix(self._table(columns), bare=bare, threads=threads)
+        """Each column of `predict_matrix`, by its name. Inputs are found by theirs.
+
+        With `rasters`, the columns give places, at which those layers are sampled.
+        """
+        matrix = self.predict_matrix(self._table(columns), bare=bare, threads=threads, **space)
         return dict(zip(self._outputs[bare], matrix.T, strict=True))
 
     def curve(

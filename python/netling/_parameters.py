@@ -80,7 +80,7 @@ class Parameters:
         bounds : LO,HI
             Limits for predictions and intervals; either may be empty.
         rasters : [NAME=]FILE,...
-            Layers that give the inputs: at a fit's points, or in a scenario's cells.
+            Layers that give the inputs: at a table's points, or in a scenario's cells.
         xy : X,Y
             The columns of the coordinates; else x and y, lon and lat, or a layer's points.
         crs : EPSG:CODE
@@ -386,7 +386,7 @@ class SimulateOptions(TypedDict, total=False):
     """Parameters
     ----------
     rasters : [NAME=]FILE,...
-        Layers that give the inputs: at a fit's points, or in a scenario's cells.
+        Layers that give the inputs: at a table's points, or in a scenario's cells.
     crs : EPSG:CODE
         The coordinate system of a table's points, or of rasters that name none.
     at : COL=VALUE
@@ -447,3 +447,19 @@ class SimulateOptions(TypedDict, total=False):
     sql: Text | None
     threads: int | None
     seed: int | None
+
+
+class PointOptions(TypedDict, total=False):
+    """Parameters
+    ----------
+    rasters : [NAME=]FILE,...
+        Layers that give the inputs: at a table's points, or in a scenario's cells.
+    xy : X,Y
+        The columns of the coordinates; else x and y, lon and lat, or a layer's points.
+    crs : EPSG:CODE
+        The coordinate system of a table's points, or of rasters that name none.
+    """
+
+    rasters: Text | Mapping[str, Path] | None
+    xy: Text | None
+    crs: Text | None

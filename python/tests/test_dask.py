@@ -87,6 +87,18 @@ def crop_model(samples):
     return netling.Regressor(effort="quick", categorical="soil", ignore="x").fit(samples, "crop")
 
 
+def test_points_get_the_values_of_their_cells(samples):
+    model = crop_model(samples)
+    model.map(FILES, "map.tif")
+    rows, columns = np.array([45, 60, 80]), np.array([3, 50, 100])
+    with rasterio.open("map.tif") as file:
+        points = dict(zip("xy", map(np.array, file.xy(rows, columns)), strict=True))
+        expected = file.read(1)[rows, columns]
+    assert_array_equal(
+        model.model_.predict(points, rasters=FILES)["crop_pred"].astype("f"), expected
+    )
+
+
 @pytest.mark.usefixtures("client")
 @pytest.mark.parametrize("masked", [False, True])
 def test_a_raster_has_the_values_of_netling_map(samples, masked):

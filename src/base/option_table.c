@@ -43,14 +43,15 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_BOUNDS] = {"bounds", NETLING_TEXT, "LO,HI", NULL, TASK,
                        "limits for predictions and intervals; either may be empty", NO_RANGE},
 
-    [OPTION_RASTERS] = {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space",
-                        "fit report simulate",
-                        "layers that give the inputs: at a fit's points, or in a scenario's cells",
-                        NO_RANGE},
-    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit report grid",
+    [OPTION_RASTERS] =
+        {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space",
+         "fit predict score report simulate",
+         "layers that give the inputs: at a table's points, or in a scenario's cells", NO_RANGE},
+    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit predict score report grid",
                    "the columns of the coordinates; else x and y, lon and lat, or a layer's points",
                    NO_RANGE},
-    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space", "fit report map grid simulate",
+    [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space",
+                    "fit predict score report map grid simulate",
                     "the coordinate system of a table's points, or of rasters that name none",
                     NO_RANGE},
     [OPTION_BLOCKS] =

@@ -1,62 +1,7 @@
 /* Finding where each of a model's inputs comes from. */
 #include "explore/feed.h"
 
-#include "base/number.h"
 #include "table/coordinates.h"
-
-/* How well a layer answers to a name: by NAME=, stem or band name; exactly, or in other case. */
-static int fitness(const RasterLayer *layer, const char *name, Arena *arena) {
-    const char *const names[] = {layer->name, layer->alias};
-    const char *folded = text_fold(text_of(name), arena);
-    for (int index = 0; index < 4; index++) {
-        const char *own = names[index % 2];
-        const bool loosely = index >= 2;
-        if (own && loosely)
-            own = text_valid_length(text_of(own)) == strlen(own) ? text_fold(text_of(own), arena)
-                                                                 : NULL;
-        if (own && folded && strcmp(own, loosely ? folded : name) == 0)
-            return 4 - index + (layer->is_named ? 4 : 0);
-    }
-    return 0;
-}
-
-/* A layer that another input names better is not free: CO must not serve for Co too. */
-static int claim(const Feed *feed, const RasterLayer *layer, size_t input) {
-    const ColumnSpec *specs = feed->model->schema.columns;
-    Arena arena = {0};
-    int own = fitness(layer, specs[input].name, &arena);
-    for (size_t other = 0; own && other < feed->model->encoding.column_count; other++) {
-        int theirs = other == input ? 0 : fitness(layer, specs[other].name, &arena);
-        own = theirs >= own ? 0 : own;
-    }
-    arena_free(&arena);
-    return own;
-}
-
-static bool find_layer(Feed *feed, size_t input, netling_error *error) {
-    const RasterStack *stack = feed->stack;
-    const ColumnSpec *spec = &feed->model->schema.columns[input];
-    const RasterLayer *rival = NULL;
-    Source *source = &feed->sources[input];
-    int best = 0;
-    for (size_t index = 0; index < stack->count; index++) {
-        int own = claim(feed, &stack->layers[index], input);
-        if (own > best)
-            *source = (Source){FEED_LAYER, index, NOT_FOUND};
-        if (own && own >= best)
-            rival = own == best ? &stack->layers[index] : NULL;
-        best = own > best ? own : best;
-    }
-    if (rival)
-        return fail(error, NETLING_BAD_OPTION,
-                    "both %s and %s could be the input \"%s\"; say which with %s=FILE",
-                    stack->layers[source->layer].file->address, rival->file->address, spec->name,
-                    spec->name);
-    return !best || spec->type != COLUMN_DATE ||
-           fail(error, NETLING_BAD_OPTION,
-                "\"%s\" is a date, which a raster cannot give; hold it with --at %s=VALUE",
-                spec->name, spec->name);
-}
 
 /* The names that the fit used for them, else the usual ones. Returns the text of their system. */
 static const char *find_coordinates(Feed *feed) {
@@ -85,11 +30,6 @@ static const char *find_coordinates(Feed *feed) {
                         : json_string_value(json_object_get(space, "wkt"));
 }
 
-static void add_name(Buffer *list, const char *name) {
-    buffer_add(list, ", ", list->size ? 2 : 0);
-    buffer_add(list, name, strlen(name));
-}
-
 static bool check_all_fed(const Feed *feed, netling_error *error) {
     const char *first = NULL;
     Buffer lacking = {0};
@@ -98,11 +38,11 @@ static bool check_all_fed(const Feed *feed, netling_error *error) {
         const char *name = feed->model->schema.columns[input].name;
         if (feed->sources[input].kind != FEED_NONE)
             continue;
-        add_name(&lacking, name);
+        list_add_name(&lacking, name);
         first = first ? first : name;
     }
     for (size_t index = 0; index < feed->stack->count; index++)
-        add_name(&offered, feed->stack->layers[index].name);
+        list_add_name(&offered, feed->stack->layers[index].name);
     if (first && buffer_ok(&lacking, error) && buffer_ok(&offered, error))
         fail(error, NETLING_BAD_DATA,
              "no raster is given for %.*s. Name one as in %s=FILE, or hold the input still with "
@@ -112,67 +52,6 @@ static bool check_all_fed(const Feed *feed, netling_error *error) {
     buffer_free(&lacking);
     buffer_free(&offered);
     return !first;
-}
-
-/* A model of coordinates alone still takes its grid, and its cells with data, from the first. */
-static bool keep_needed_layers(Feed *feed, netling_error *error) {
-    RasterStack *stack = feed->stack;
-    const size_t inputs = feed->model->encoding.column_count;
-    bool any_needed = false;
-    for (size_t input = 0; input < inputs; input++)
-        any_needed |= feed->sources[input].kind == FEED_LAYER;
-    Buffer unused = {0};
-    size_t kept = 0;
-    for (size_t index = 0; index < stack->count; index++) {
-        RasterLayer layer = stack->layers[index];
-        Source *source = feed->sources;
-        while (source < feed->sources + inputs &&
-               !(source->kind == FEED_LAYER && source->layer == index))
-            source++;
-        if (source < feed->sources + inputs) {
-            layer.nearest = has_levels(&feed->model->schema.columns[source - feed->sources]);
-            source->layer = kept;
-        } else if (layer.is_named && any_needed) {
-            buffer_free(&unused);
-            return fail(error, NETLING_BAD_OPTION,
-                        "the model has no input \"%s\" left for %s; `netling show` lists them",
-                        layer.name, layer.file->address);
-        } else if (any_needed || index > 0) {
-            add_name(&unused, layer.name);
-            continue;
-        }
-        stack->layers[kept++] = layer;
-    }
-    stack->count = kept;
-    if (unused.size)
-        watch_note(stack->watch, "Not used by the model: %.*s.", (int)unused.size, unused.bytes);
-    buffer_free(&unused);
-    return true;
-}
-
-static bool is_level(const ColumnSpec *spec, Text text) {
-    Arena scratch = {0};
-    bool known = matcher_find(spec->matcher, text, &scratch) != NOT_FOUND;
-    arena_free(&scratch);
-    return known;
-}
-
-/* The model may know a layer's categories by their codes, or by any column of its legend. */
-static size_t choose_way(const Legend *legend, const ColumnSpec *spec) {
-    size_t best = NOT_FOUND;
-    size_t most = 0;
-    for (size_t entry = 0; entry < legend->count; entry++) {
-        char digits[NUMBER_TEXT_SIZE];
-        most += is_level(spec, text_between(digits, number_write(digits, legend->codes[entry])));
-    }
-    for (size_t way = 0; way < legend->ways; way++) {
-        size_t known = 0;
-        for (size_t entry = 0; entry < legend->count; entry++)
-            known += is_level(spec, text_of(legend->labels[way * legend->count + entry]));
-        best = known > most ? way : best;
-        most = size_max(most, known);
-    }
-    return best;
 }
 
 static bool open_projections(Feed *feed, const char *wanted, netling_error *error) {
@@ -198,11 +77,12 @@ bool feed_open_sparing(Feed *feed, const Model *model, RasterStack *stack, const
                        const netling_options *options, netling_error *error) {
     const size_t inputs = model->encoding.column_count;
     *feed = (Feed){model, stack, .sources = ARENA_NEW(&stack->arena, Source, inputs)};
+    const Matching matching = {model->schema.columns, inputs, stack, feed->sources};
     if (!hold_inputs(&feed->held, model, options, &stack->arena, error))
         return false;
     for (size_t input = 0; input < inputs; input++) {
         const ColumnSpec *spec = &model->schema.columns[input];
-        if (!feed->held.given[input] && !find_layer(feed, input, error))
+        if (!feed->held.given[input] && !match_layer(&matching, input, error))
             return false;
         if (feed->held.given[input])
             feed->sources[input].kind = FEED_HELD;
@@ -216,15 +96,9 @@ bool feed_open_sparing(Feed *feed, const Model *model, RasterStack *stack, const
             feed->sources[input].kind = FEED_HELD;
     }
     Crs crs;
-    if (!check_all_fed(feed, error) || !keep_needed_layers(feed, error) ||
-        !stack_given_crs(stack, options, &crs, error) || !stack_align(stack, NULL, &crs, error))
+    if (!check_all_fed(feed, error) || !stack_given_crs(stack, options, &crs, error) ||
+        !align_matched(&matching, &crs, error))
         return false;
-    for (size_t input = 0; input < inputs; input++) {
-        Source *source = &feed->sources[input];
-        if (source->kind == FEED_LAYER && has_levels(&model->schema.columns[input]))
-            source->way = choose_way(&stack->layers[source->layer].band->legend,
-                                     &model->schema.columns[input]);
-    }
     return make_batches(feed, error) && open_projections(feed, wanted_crs, error);
 }
 

@@ -2,17 +2,10 @@
 #pragma once
 
 #include "explore/held.h"
+#include "model/layers.h"
 #include "raster/sweep.h"
 
 enum { BATCH_CELLS = 2048 };
-
-typedef enum { FEED_NONE, FEED_HELD, FEED_LAYER, FEED_X, FEED_Y } FeedKind;
-
-typedef struct {
-    FeedKind kind;
-    size_t layer;
-    size_t way; /* of the layer's legend, whose labels are the model's categories; or NOT_FOUND */
-} Source;
 
 /* One worker's cells that have data in every layer, out of up to BATCH_CELLS. */
 typedef struct {

@@ -45,8 +45,7 @@ static bool add_layer_columns(Sampler *sampler, netling_error *error) {
         if (column == NOT_FOUND && !netling_table_add_doubles(table, name, NULL, 1, error))
             return false;
         if (column != NOT_FOUND)
-            watch_note(sampler->stack->watch, "Taking %s from its raster, not from the table.",
-                       name);
+            note_from_raster(sampler->stack->watch, name);
         sampler->columns[index] = column == NOT_FOUND ? table->column_count - 1 : column;
         space->is_layer[sampler->columns[index]] = true;
     }
@@ -123,7 +122,7 @@ static bool fill_layer_columns(const Sampler *sampler, netling_error *error) {
     if (blends)
         values = stack_sample(stack, sampler->cells, table->rows, &table->arena, error);
     for (size_t index = 0; values && index < stack->count; index++)
-        if (!layer_column(&stack->layers[index], values[index], table->rows,
+        if (!layer_column(&stack->layers[index], 0, values[index], table->rows,
                           &table->columns[sampler->columns[index]], &table->arena, error))
             return false;
     return values != NULL;

@@ -1,6 +1,7 @@
 /* Scoring a finished model on a table in memory or a file. */
 #include "fit/lags.h"
 #include "fit/scorer.h"
+#include "model/points.h"
 #include "model/predict.h"
 #include "model/predictor.h"
 
@@ -18,7 +19,8 @@ static bool start_scoring(Scoring *scoring, const Model *model, const netling_op
                           netling_error *error) {
     watch_start(&scoring->watch, options, "predicting");
     scoring->pool = pool_new(threads_wanted(options), &scoring->watch);
-    return scorer_start(&scoring->scorer, model, false, &scoring->arena, error);
+    return check_samplable(model, options, error) &&
+           scorer_start(&scoring->scorer, model, false, &scoring->arena, error);
 }
 
 static void score_part(void *context, Cases cases, const double *predictions) {
@@ -66,15 +68,15 @@ static char *finish_scoring(Scoring *scoring, bool ok, const char *source, netli
     return report;
 }
 
-static bool find_columns(Scoring *scoring, const Table *table, Values **columns,
-                         netling_error *error) {
+static bool find_columns(Scoring *scoring, const Table *table, const netling_options *options,
+                         Values **columns, netling_error *error) {
     const Model *model = scoring->scorer.model;
     Lagged lagged = {.columns = ARENA_NEW(&scoring->arena, Values, model->schema.count)};
     const bool ok = arena_ok(&scoring->arena, error) &&
                     (needs_lagging(model, table)
                          ? lag_table(&lagged, model, table, &scoring->watch, &scoring->arena, error)
-                         : schema_apply(&model->schema, model->schema.count, table, lagged.columns,
-                                        &scoring->arena, error));
+                         : points_apply(model, model->schema.count, table, lagged.columns, options,
+                                        &scoring->watch, &scoring->arena, error));
     *columns = lagged.columns;
     if (ok && model->series)
         scoring->baselines =
@@ -89,7 +91,7 @@ char *netling_score(const netling_model *model, const netling_table *table,
     Scoring scoring = {0};
     Values *columns = NULL;
     bool ok = start_scoring(&scoring, model, options, error) &&
-              find_columns(&scoring, table, &columns, error) &&
+              find_columns(&scoring, table, options, &columns, error) &&
               predict_in_parts(model, false, (Cases){.columns = columns, .count = table->rows},
                                scoring.pool, score_part, &scoring, error);
     return finish_scoring(&scoring, ok, table->source, error);
@@ -124,6 +126,6 @@ char *netling_score_file(const netling_model *model, const char *path,
                      .collect = collect,
                      .context = &scoring};
     ok = ok && arena_ok(&scoring.arena, error) &&
-         table_stream(path, &stream, options, scoring.pool, &scoring.watch, error);
+         points_stream(model, path, &stream, options, scoring.pool, &scoring.watch, error);
     return finish_scoring(&scoring, ok, geo_public_name(path), error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/options.h"
+#include "model/points.h"
 #include "model/series.h"
 
 #include <math.h>
@@ -10,13 +11,14 @@
 /* Below this, asking the system how many CPUs there are would take longer than the work. */
 enum { LEAST_THREADED_ROWS = 2 * TILE_ROWS };
 
-static bool predict_rows(const Model *model, const Table *table, bool bare, double *predictions,
-                         Pool *pool, Watch *watch, netling_error *error) {
+static bool predict_rows(const Model *model, const Table *table, const netling_options *options,
+                         double *predictions, Pool *pool, Watch *watch, netling_error *error) {
     Arena arena = {0};
     Values *columns = ARENA_NEW(&arena, Values, model->encoding.column_count);
-    Predictor *predictors = predictors_make(model, bare, pool_size(pool), &arena);
-    bool ok = arena_ok(&arena, error) && schema_apply(&model->schema, model->encoding.column_count,
-                                                      table, columns, &arena, error);
+    Predictor *predictors =
+        predictors_make(model, option_flag(options, OPTION_BARE), pool_size(pool), &arena);
+    bool ok = arena_ok(&arena, error) && points_apply(model, model->encoding.column_count, table,
+                                                      columns, options, watch, &arena, error);
     if (ok)
         predictors_run(predictors, (Cases){.columns = columns, .count = table->rows}, predictions,
                        pool, watch);
@@ -30,8 +32,11 @@ bool netling_predict(const netling_model *model, const netling_table *table, dou
     watch_start(&watch, options, "predicting");
     Pool *pool =
         table->rows < LEAST_THREADED_ROWS ? NULL : pool_new(threads_wanted(options), &watch);
-    const bool ok = (needs_lagging(model, table) ? predict_series : predict_rows)(
-        model, table, option_flag(options, OPTION_BARE), predictions, pool, &watch, error);
+    const bool ok = check_samplable(model, options, error) &&
+                    (needs_lagging(model, table)
+                         ? predict_series(model, table, option_flag(options, OPTION_BARE),
+                                          predictions, pool, &watch, error)
+                         : predict_rows(model, table, options, predictions, pool, &watch, error));
     pool_free(pool);
     return ok && (!watch.cancelled || fail_cancelled(error));
 }
@@ -186,9 +191,9 @@ char *netling_predict_file(const netling_model *model, const char *input, const 
                      .compute = compute,
                      .collect = collect,
                      .context = &tally};
-    bool ok = arena_ok(&arena, error) &&
+    bool ok = arena_ok(&arena, error) && check_samplable(model, options, error) &&
               (model->series ? stream_series(model, input, stream, options, pool, &watch, error)
-                             : table_stream(input, &stream, options, pool, &watch, error));
+                             : points_stream(model, input, &stream, options, pool, &watch, error));
     pool_free(pool);
     arena_free(&arena);
     if (!ok)

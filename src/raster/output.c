@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "base/text.h"
 
-static bool check_not_an_input(const RasterStack *stack, const char *path, netling_error *error) {
+bool check_not_an_input(const RasterStack *stack, const char *path, netling_error *error) {
     for (size_t index = 0; index < BUFFER_COUNT(&stack->files, RasterFile *); index++) {
         const char **files = BUFFER_ITEMS(&stack->files, RasterFile *)[index]->facts.files;
         size_t count = 0;

@@ -20,3 +20,5 @@ bool raster_output_finish(RasterOutput *output, bool keep, netling_error *error)
 
 /* Passes GDAL's progress on to a watch. */
 Reporter reporter_for(Watch *watch);
+/* Fails if `path` is one of the stack's files. */
+bool check_not_an_input(const RasterStack *stack, const char *path, netling_error *error);

@@ -172,18 +172,22 @@ bool stack_draw(const RasterStack *stack, Random random, uint64_t *cells, size_t
                           "no cell has data in every layer"));
 }
 
-bool layer_column(const RasterLayer *layer, Cells values, size_t rows, Column *column, Arena *arena,
-                  netling_error *error) {
+void note_from_raster(Watch *watch, const char *name) {
+    watch_note(watch, "Taking %s from its raster, not from the table.", name);
+}
+
+bool layer_column(const RasterLayer *layer, size_t way, Cells values, size_t rows, Column *column,
+                  Arena *arena, netling_error *error) {
     const Legend *legend = &layer->band->legend;
     *column = (Column){{.name = column->spec.name}, {values.doubles, values.floats, 1}};
-    if (!legend->count)
+    if (!legend->count || way == NOT_FOUND)
         return true;
     Dictionary words = {0};
     double *cells = ARENA_NEW(arena, double, rows);
     for (size_t row = 0; row < rows && !arena->failed; row++) {
         char room[VALUE_TEXT_SIZE];
         double code = cell_at(values, row);
-        const char *label = legend_label(legend, 0, code);
+        const char *label = legend_label(legend, way, code);
         Text word = label ? text_trim(text_of(label)) : value_text(column, code, room);
         cells[row] = isnan(code) ? NAN : word_cell(dictionary_add(&words, word, arena));
     }
@@ -219,7 +223,7 @@ static bool fill_with_cells(Table *table, RasterStack *stack, const uint64_t *ce
     bool ok = values && add_centres(table, &stack->grid, cells, names, error);
     for (size_t index = 0; ok && index < stack->count; index++)
         ok = netling_table_add_doubles(table, stack->layers[index].name, NULL, 1, error) &&
-             layer_column(&stack->layers[index], values[index], table->rows,
+             layer_column(&stack->layers[index], 0, values[index], table->rows,
                           &table->columns[table->column_count - 1], &table->arena, error);
     return ok;
 }

@@ -20,9 +20,12 @@ bool is_complete(const RasterStack *stack, const Cells *values, size_t index);
 bool stack_draw(const RasterStack *stack, Random random, uint64_t *cells, size_t *count,
                 netling_error *error);
 
-/* Makes sampled values a table's column: of categories, if the layer names its codes. */
-bool layer_column(const RasterLayer *layer, Cells values, size_t rows, Column *column, Arena *arena,
-                  netling_error *error);
+/* For a layer that has the name of a table's column. */
+void note_from_raster(Watch *watch, const char *name);
+/* Makes sampled values a table's column: of categories, if the layer has a legend and `way` is not
+ * NOT_FOUND. */
+bool layer_column(const RasterLayer *layer, size_t way, Cells values, size_t rows, Column *column,
+                  Arena *arena, netling_error *error);
 /* Appends the centres of cells to a table, as two columns. */
 bool add_centres(Table *table, const Grid *grid, const uint64_t *cells, const char *const names[2],
                  netling_error *error);

@@ -71,14 +71,25 @@ bool sites_find(Sites *sites, const Table *table, const netling_options *options
                        stack->gdal->crs_parse("EPSG:4326", &sites->crs, &stack->arena, error)));
 }
 
-bool sites_project(Sites *sites, const RasterStack *stack, const Crs *to, netling_error *error) {
+bool sites_projection(const Sites *sites, const RasterStack *stack, const Crs *to,
+                      Projection **projection, netling_error *error) {
+    *projection = NULL;
     if (!stack->gdal->crs_differ(&sites->crs, to))
         return true;
-    Projection *projection = stack->gdal->projection_open(&sites->crs, to, error);
-    if (!projection)
+    *projection = stack->gdal->projection_open(&sites->crs, to, error);
+    if (*projection)
+        watch_note(stack->watch, "Reprojected the points from %s to %s.", sites->crs.name,
+                   to->name);
+    return *projection != NULL;
+}
+
+bool sites_project(Sites *sites, const RasterStack *stack, const Crs *to, netling_error *error) {
+    Projection *projection = NULL;
+    if (!sites_projection(sites, stack, to, &projection, error))
         return false;
-    stack->gdal->project(projection, sites->count, sites->x, sites->y);
-    stack->gdal->projection_close(projection);
-    watch_note(stack->watch, "Reprojected the points from %s to %s.", sites->crs.name, to->name);
+    if (projection) {
+        stack->gdal->project(projection, sites->count, sites->x, sites->y);
+        stack->gdal->projection_close(projection);
+    }
     return true;
 }

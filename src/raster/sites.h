@@ -18,3 +18,6 @@ bool sites_find(Sites *sites, const Table *table, const netling_options *options
                 RasterStack *stack, Arena *arena, netling_error *error);
 /* Changes `x` and `y`, unless either system is unknown. */
 bool sites_project(Sites *sites, const RasterStack *stack, const Crs *to, netling_error *error);
+/* Its first step, for points that come in runs. The projection is NULL if none is needed. */
+bool sites_projection(const Sites *sites, const RasterStack *stack, const Crs *to,
+                      Projection **projection, netling_error *error);

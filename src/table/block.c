@@ -19,7 +19,7 @@ static bool look_ahead(Block *block, Reader *reader, size_t size, netling_error 
 
 bool block_take(Block *block, Reader *reader, netling_error *error) {
     Source *source = &reader->source;
-    if (!look_ahead(block, reader, BLOCK_BYTES, error) ||
+    if (!look_ahead(block, reader, size_max(BLOCK_BYTES, reader->least_block_bytes), error) ||
         !source_take(source, block->text.length, &block->storage, error))
         return false;
     block->lines = source->line - block->first_line;

@@ -21,7 +21,8 @@ typedef struct {
     const netling_options *options;
     Watch *watch;
     bool keeps_empty_rows;
-    size_t footer_line; /* from here on no row is a case; or 0 */
+    size_t least_block_bytes; /* to take more at a time than usual; or 0 */
+    size_t footer_line;       /* from here on no row is a case; or 0 */
 } Reader;
 
 /* The file must hold the first `wanted` columns of `guide`, which may be NULL. Close the reader

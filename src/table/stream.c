@@ -7,6 +7,8 @@
 #include "table/category.h"
 #include "table/writer.h"
 
+enum { JOINED_BLOCK_BYTES = 8 << 20 };
+
 typedef struct {
     Block block;
     Values *values;
@@ -17,7 +19,8 @@ typedef struct {
     const Stream *stream;
     Reader reader;
     Writer writer;
-    Lane *lanes; /* one for each worker */
+    Lane *lanes;    /* one for each worker */
+    size_t keys[2]; /* of a join */
     size_t rows;
 } Pass;
 
@@ -32,6 +35,8 @@ static bool take(void *context, size_t worker, bool *got, netling_error *error) 
 /* Numbers and dates are spelled as this file has them, and levels are the schema's. */
 static ColumnSpec spec_for_file(const Reader *reader, size_t column) {
     const ColumnSpec *settled = &reader->table->columns[column].spec;
+    if (!reader->plans[column].known)
+        return *settled;
     ColumnSpec spec = *reader->plans[column].known;
     spec.na = settled->na;
     return has_levels(&spec) ? spec : *settled;
@@ -56,6 +61,22 @@ static bool read_column(const Reader *reader, Block *block, size_t column, netli
     if (meanings)
         replace_words(cells, block->rows, meanings);
     return arena_ok(&block->arena, error);
+}
+
+static Values *read_values(const Pass *pass, Block *block, netling_error *error) {
+    const size_t wanted = pass->stream->wanted;
+    const Join *join = pass->stream->join;
+    const size_t count = wanted + (join ? 2 : 0);
+    Values *values = ARENA_NEW(&block->arena, Values, count);
+    if (!arena_ok(&block->arena, error))
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        size_t column = i < wanted ? pass->reader.found[i] : pass->keys[i - wanted];
+        if (!read_column(&pass->reader, block, column, error))
+            return NULL;
+        values[i] = (Values){.doubles = block_column(block, column), .stride = 1};
+    }
+    return join ? join->widen(join->context, values, block->rows, &block->arena, error) : values;
 }
 
 static void copy_row(const Pass *pass, Lane *lane, const Row *row) {
@@ -85,16 +106,11 @@ static bool work(void *context, size_t worker, netling_error *error) {
     Block *block = &lane->block;
     if (!block_parse(block, &pass->reader, true, error))
         return false;
-    lane->values = ARENA_NEW(&block->arena, Values, stream->wanted);
-    if (!lane->values ||
-        !buffer_room(&lane->added, block->rows * stream->added_count * sizeof(double)))
+    if (!buffer_room(&lane->added, block->rows * stream->added_count * sizeof(double)))
         return fail_memory(error);
-    for (size_t i = 0; i < stream->wanted; i++) {
-        size_t column = pass->reader.found[i];
-        if (!read_column(&pass->reader, block, column, error))
-            return false;
-        lane->values[i] = (Values){.doubles = block_column(block, column), .stride = 1};
-    }
+    lane->values = read_values(pass, block, error);
+    if (!lane->values)
+        return false;
     double *added = BUFFER_ITEMS(&lane->added, double);
     if (block->rows)
         stream->compute(stream->context, worker, lane->values, block->rows, added);
@@ -143,6 +159,11 @@ bool table_stream(const char *path, const Stream *stream, const netling_options 
     bool done =
         reader_open(&pass.reader, path, options, stream->schema, stream->wanted, watch, error) &&
         reader_preview(&pass.reader, error);
+    if (done && stream->join) {
+        done = stream->join->find_keys(stream->join->context, pass.reader.table, pass.keys, error);
+        pass.reader.least_block_bytes = JOINED_BLOCK_BYTES;
+        pool = NULL;
+    }
     if (done && stream->output)
         done = writer_open(&pass.writer, stream->output, pass.reader.table, watch, error) &&
                writer_finish(&pass.writer, run(&pass, pool, error), error);

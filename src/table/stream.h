@@ -9,9 +9,21 @@ typedef struct {
     bool as_float;   /* float32 holds all of a number's meaningful digits */
 } AddedColumn;
 
+/* Looks up more values for each row, by two columns of numbers. The pass then keeps to the
+ * caller's thread, and takes long runs of rows. */
+typedef struct {
+    /* Sees the first rows, and says which columns those are. */
+    bool (*find_keys)(void *context, const Table *table, size_t keys[2], netling_error *error);
+    /* From the wanted columns and then the keys, to the values that the pass computes on. */
+    Values *(*widen)(void *context, const Values *given, size_t rows, Arena *arena,
+                     netling_error *error);
+    void *context;
+} Join;
+
 typedef struct {
     const Schema *schema;
-    size_t wanted; /* how many of the schema's columns, from the first, the pass needs */
+    size_t wanted;    /* how many of the schema's columns, from the first, the pass needs */
+    const Join *join; /* or NULL */
     const AddedColumn *added;
     size_t added_count;
     const char *output; /* gets every row and column of the input, then the added ones; or NULL */

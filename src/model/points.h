@@ -1,0 +1,15 @@
+/* New rows whose inputs come from rasters: the option `rasters` of predict and score. */
+#pragma once
+
+#include "model/model.h"
+#include "table/stream.h"
+
+/* Refuses the option for a model of a time series. */
+bool check_samplable(const Model *model, const netling_options *options, netling_error *error);
+
+/* As schema_apply and table_stream, which is all they are without the option. With it, each of the
+ * schema's columns that a layer is named after is sampled at the rows' points. */
+bool points_apply(const Model *model, size_t wanted, const Table *table, Values *values,
+                  const netling_options *options, Watch *watch, Arena *arena, netling_error *error);
+bool points_stream(const Model *model, const char *path, const Stream *stream,
+                   const netling_options *options, Pool *pool, Watch *watch, netling_error *error);
