@@ -252,6 +252,44 @@ char *netling_forecast(const netling_model *model, const netling_table *table, c
 char *netling_forecast_file(const netling_model *model, const char *path, const char *output,
                             const netling_options *options, netling_error *error);
 
+/* ---- What to label next (docs/suggest.md) ---- */
+
+/* The `count` cases whose labels should help most, as a table with an empty column for each target.
+ * `data` holds the rows labelled so far. The cases are rows of `pool`; if that is NULL, rows of the
+ * file that the option `pool` names, cells of the option `rasters`, or generated. */
+netling_table *netling_suggest(const netling_model *model, const netling_table *data,
+                               const netling_table *pool, const netling_options *options,
+                               netling_error *error);
+/* The same from a file, as a report and, unless `output` is NULL, as a file. It also leaves out the
+ * cases that netling_label has recorded beside `data`. */
+char *netling_suggest_file(const netling_model *model, const char *data, const char *output,
+                           const netling_options *options, netling_error *error);
+
+typedef enum {
+    NETLING_UNANSWERED, /* as an answer, it takes back the one before */
+    NETLING_LABELLED,
+    NETLING_SKIPPED,
+    NETLING_NOT_REAL,
+} netling_answer;
+
+/* The cases in a file of suggestions, each with its answer so far and its nearest row of `data`.
+ * The files are the only state, so any number of threads and processes may label at once. */
+char *netling_label_queue(const char *queries, const char *data, const netling_options *options,
+                          netling_error *error);
+/* Records the answer to one case, counted from 0, whole or not at all. It is on the disk when this
+ * returns. `labels` has one for each target, and is only read for NETLING_LABELLED. A label that
+ * cannot be used gives NETLING_BAD_DATA with no file. */
+bool netling_label(const char *queries, const char *data, size_t index, netling_answer answer,
+                   const char *const *labels, const netling_options *options, netling_error *error);
+/* Records the answers that have been filled in in `queries` itself, and reports their counts. */
+char *netling_label_filled(const char *queries, const char *data, const netling_options *options,
+                           netling_error *error);
+
+/* Learning curves for ways of suggesting, as a report and, unless `output` is NULL, as a table
+ * file. The option `oracle` is run by the shell, so never take it from someone else. */
+char *netling_study(const netling_table *table, const char *output, const netling_options *options,
+                    netling_error *error);
+
 /* ---- Rasters (docs/maps.md) ---- */
 
 /* A raster is anything that GDAL reads, written [NAME=]FILE[:BAND]. The first call that opens one

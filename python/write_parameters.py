@@ -6,7 +6,7 @@ After changing an option: ./dev build && python python/write_parameters.py
 import textwrap
 from pathlib import Path
 
-from netling._library import COption, in_python_terms, option_table
+from netling._library import COption, all_options, in_python_terms, python_name
 from netling._options import CHOICE, FLAG, INPUT, INTEGER, LIST, NUMBER, OUTPUT, TEXT
 
 DESTINATION = Path(__file__).parent / "netling" / "_parameters.py"
@@ -25,6 +25,8 @@ OWN_TYPES = {
     "control": "float | Path",
     "at": "Mapping[str, object]",
     "rasters": "Text | Mapping[str, Path]",
+    "toward": "Text | Mapping[str, float]",
+    "within": "Text | Mapping[str, tuple[object, object]]",
     "rules": "Text | Mapping[object, object]",
     "co": "Text | Mapping[str, object]",
 }
@@ -62,8 +64,8 @@ def entry(name: str, option: COption) -> str:
 
 def options_of(command: str) -> dict[str, COption]:
     return {
-        name: option
-        for name, option in option_table().items()
+        python_name(option.name.decode()): option
+        for option in all_options()
         if {command, "*"} & set(option.commands.decode().split())
     }
 
@@ -119,6 +121,9 @@ def source() -> str:
     others = {"Reading": reading, "Map": options_of("map"), "Grid": options_of("grid")}
     others["Simulate"] = {name: x for name, x in options_of("simulate").items() if name != "base"}
     others["Point"] = {name: x for name, x in options_of("predict").items() if x.group == b"space"}
+    for title, left_out in {"Suggest": ("count", "pool"), "Study": ("report",)}.items():
+        options = options_of(title.lower()).items()
+        others[title] = {n: x for n, x in options if n not in left_out and x.group != b"reading"}
     dicts = [typed_dict(f"{title}Options", options) for title, options in others.items()]
     return "\n".join([OPENING, parameters_class(own), *dicts])
 

@@ -17,6 +17,10 @@ COMMANDS = [
     "map",
     "grid",
     "simulate",
+    "forecast",
+    "suggest",
+    "label",
+    "study",
     "serve",
     "import",
 ]

@@ -125,6 +125,8 @@ static bool read_letter(Call *call, const char *word, char *const **words) {
         call->output = take_value(words);
         return *call->output || refuse(call, NETLING_BAD_OPTION, "-o needs a file name");
     }
+    if (strcmp(word, "-n") == 0 && find_option(call, "count"))
+        return read_option(call, "--count", words);
     if (strlen(word) > 2 && find_option(call, word + 1))
         return refuse(call, NETLING_BAD_OPTION, "write -%s, with two dashes", word);
     return refuse(call, NETLING_BAD_OPTION, "%s has no option %s", call->command->name, word);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 const Command *command_at(size_t index) {
-    static const Command *const COMMANDS[] = {&INSPECT,  &FIT,      &SHOW,   &PREDICT, &SCORE,
-                                              &CURVE,    &REPORT,   &STUDIO, &MAP,     &GRID,
-                                              &SIMULATE, &FORECAST, &SERVE,  &IMPORT};
+    static const Command *const COMMANDS[] = {
+        &INSPECT, &FIT,      &SHOW,     &PREDICT, &SCORE, &CURVE, &REPORT, &STUDIO, &MAP,
+        &GRID,    &SIMULATE, &FORECAST, &SUGGEST, &LABEL, &STUDY, &SERVE,  &IMPORT};
     return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
 }
 

@@ -43,6 +43,7 @@ struct Command {
 };
 
 extern const Command INSPECT, FIT, SHOW, PREDICT, SCORE, CURVE, MAP, GRID;
+extern const Command SUGGEST, LABEL, STUDY;
 extern const Command SIMULATE, FORECAST;
 
 extern const Command REPORT, STUDIO;

@@ -14,6 +14,7 @@ from netling._estimators import Classifier, Regressor, load
 from netling._library import lib as _lib
 from netling._model import Model
 from netling._rasters import grid
+from netling._study import study
 from netling._table import Table, read_table
 
 __version__: str = _lib.netling_version().decode()
@@ -30,6 +31,7 @@ __all__ = [
     "grid",
     "load",
     "read_table",
+    "study",
 ]
 
 

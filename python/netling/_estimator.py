@@ -1,5 +1,6 @@
 """What both estimators do: scikit-learn's conventions, with no need for scikit-learn itself."""
 
+import os
 import re
 import sys
 import warnings
@@ -15,7 +16,7 @@ from netling._errors import DataError, DataWarning, NotFittedError, OptionError
 from netling._library import Path, python_name
 from netling._model import Model, RowPredictor
 from netling._options import option_value, watched
-from netling._parameters import MapOptions, Parameters, SimulateOptions
+from netling._parameters import MapOptions, Parameters, SimulateOptions, SuggestOptions
 from netling._rasters import Rasters
 from netling._table import Table
 
@@ -286,6 +287,43 @@ class Estimator(Parameters):
 
     def _named(self, X: Any) -> Mapping[str, Any]:
         return X if isinstance(X, Table) else dict(zip(*self._find_inputs(X), strict=True))
+
+    # ---- What to label next ----
+
+    def _whole_rows(self, X: Any) -> dict[str, Any]:
+        """The inputs, with any other named columns, such as IDs and coordinates."""
+        names, columns = _split(X)
+        if not names or not (hasattr(self, "feature_names_in_") or self.rasters):
+            names, columns = self._find_inputs(X)
+        return {
+            name: self.model_._as_learnt(name, x) for name, x in zip(names, columns, strict=True)
+        }
+
+    def suggest(
+        self,
+        X: Any,
+        y: Any,
+        n: int | None = None,
+        *,
+        pool: Any = None,
+        **options: Unpack[SuggestOptions],
+    ) -> Table:
+        """The `n` cases most worth labelling next, given the rows labelled so far.
+
+        They are rows of `pool`, which is like X or is a file; or cells of `rasters`; or generated.
+        The table says `why` each was picked. Its `pool_row` and `nearest_row` count from 1.
+        """
+        model = self._fitted()
+        labels = targets_of(X, y).columns
+        if len(labels) != len(model.targets):
+            raise DataError(
+                f"y has {len(labels)} columns, but the model predicts {len(model.targets)}"
+            )
+        data = Table({**self._whole_rows(X), **dict(zip(model.targets, labels, strict=True))})
+        if pool is not None and not isinstance(pool, str | os.PathLike):
+            pool = Table(self._whole_rows(pool))
+        options.setdefault("threads", self.threads)
+        return model.suggest(data, n, pool=pool, verbose=self.verbose, **options)
 
     # ---- What was learnt ----
 

@@ -113,6 +113,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "predictor_new": (pointer, pointer, pointer, pointer),
     "predictor_free": (None, pointer),
     "curve_json": (pointer, pointer, c_char_p, c_char_p, pointer, pointer),
+    "suggest": (pointer, pointer, pointer, pointer, pointer, pointer),
+    "study": (pointer, pointer, c_char_p, pointer, pointer),
     "map": (pointer, pointer, pointer, c_size_t, c_char_p, pointer, pointer),
     "simulate": (pointer, pointer, c_char_p, pointer, c_char_p, pointer, pointer),
     "simulate_file": (pointer, pointer, c_char_p, pointer, c_char_p, pointer, pointer),
@@ -149,11 +151,15 @@ def python_name(option: str) -> str:
     return f"{option}_" if iskeyword(option) else option.replace("-", "_")
 
 
+def all_options() -> list[COption]:
+    """Two commands may each have a choice of one name."""
+    return [found.contents for found in takewhile(bool, map(lib.netling_option_at, count()))]
+
+
 @cache
 def option_table() -> dict[str, COption]:
     """The library's options, by their names in Python."""
-    options = (found.contents for found in takewhile(bool, map(lib.netling_option_at, count())))
-    return {python_name(option.name.decode()): option for option in options}
+    return {python_name(option.name.decode()): option for option in all_options()}
 
 
 def in_python_terms(text: bytes) -> str:

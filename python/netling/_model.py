@@ -24,7 +24,7 @@ from netling._library import (
     take_bytes,
 )
 from netling._options import Options, watched
-from netling._parameters import MapOptions, PointOptions, SimulateOptions
+from netling._parameters import MapOptions, PointOptions, SimulateOptions, SuggestOptions
 from netling._rasters import Rasters, c_rasters
 from netling._table import Table, as_moments
 
@@ -191,6 +191,25 @@ class Model:
             if column["type"] == "date" and column["name"] in columns:
                 columns[column["name"]] = as_moments(columns[column["name"]])
         return columns
+
+    def suggest(
+        self,
+        data: Table,
+        n: int | None = None,
+        *,
+        pool: Table | Path | None = None,
+        verbose: bool = False,
+        **options: Unpack[SuggestOptions],
+    ) -> Table:
+        """The `n` cases most worth labelling next, as `netling suggest` gives them.
+
+        `data` holds the rows labelled so far, with their targets.
+        """
+        table, path = (pool, None) if isinstance(pool, Table) else (None, pool)
+        notes: list[str] = []
+        with watched({**options, "count": n, "pool": path}, verbose, notes) as given:
+            found = call(lib.netling_suggest, self, data, table, given)
+            return Table.__new__(Table)._own(found, notes)
 
     def map(
         self,

@@ -40,6 +40,8 @@ def option_text(name: str, value: object) -> str:
         return "yes" if value else "" if option_table()[name].type == FLAG else "no"
     if name == "hidden" and isinstance(value, tuple | list) and not value:
         return "0"
+    if name == "within" and isinstance(value, Mapping):
+        return _text({column: ":".join(map(_text, ends)) for column, ends in value.items()})
     if name in ("inputs", "ignore", "categorical", "group") and 0 in np.ravel(
         np.array(value, object)
     ):

@@ -463,3 +463,134 @@ class PointOptions(TypedDict, total=False):
     rasters: Text | Mapping[str, Path] | None
     xy: Text | None
     crs: Text | None
+
+
+class SuggestOptions(TypedDict, total=False):
+    """Parameters
+    ----------
+    rasters : [NAME=]FILE,...
+        Layers that give the inputs: at a table's points, or in a scenario's cells.
+    xy : X,Y
+        The columns of the coordinates; else x and y, lon and lat, or a layer's points.
+    crs : EPSG:CODE
+        The coordinate system of a table's points, or of rasters that name none.
+    at : COL=VALUE
+        Hold an input at this value; a curve holds the rest at typical ones.
+    method : pool|invert|perturb|average|uniform|margin|lcmd|random
+        Where candidates come from; else the pool or rasters, or invert. The last three stand
+        for `sort`.
+    sort : margin|variance|lcmd|ambiguity|closeness|both|random
+        How to pick among the candidates; else margin for classes and variance for numbers.
+    toward : CLASS[=P]|[TARGET=]VALUE,...
+        Seek cases with this output, rather than an ambiguous one.
+    within : COL=LOW:HIGH,...
+        Bounds for generated cases; else those of the data.
+    extent : XMIN,YMIN,XMAX,YMAX
+        Only this area, in map units.
+    threads : int
+        Else one for each CPU; results do not depend on it.
+    seed : int, by default 1
+        The same seed gives the same result.
+    """
+
+    rasters: Text | Mapping[str, Path] | None
+    xy: Text | None
+    crs: Text | None
+    at: Mapping[str, object] | None
+    method: (
+        Literal["pool", "invert", "perturb", "average", "uniform", "margin", "lcmd", "random"]
+        | None
+    )
+    sort: Literal["margin", "variance", "lcmd", "ambiguity", "closeness", "both", "random"] | None
+    toward: Text | Mapping[str, float] | None
+    within: Text | Mapping[str, tuple[object, object]] | None
+    extent: Text | None
+    threads: int | None
+    seed: int | None
+
+
+class StudyOptions(TypedDict, total=False):
+    """Parameters
+    ----------
+    target : COL,...
+        What to predict, by name or number from 1; else the last column.
+    inputs : COL,...
+        What to predict from; else every other useful column.
+    ignore : COL,...
+        Columns to leave out.
+    categorical : COL,...
+        Columns whose values are names, even if they look like numbers.
+    task : regression|classification
+        Else classification for a text target or one with two values.
+    transform : log|none, by default none
+        Fit the target's logarithm, so that relative errors count.
+    effort : quick|standard|best, by default standard
+        How much work to trade for accuracy.
+    hidden : N[,N...]|0|rule
+        Units in each hidden layer; 0 for none, rule for the rule of thumb.
+    activation : tanh|sigmoid|relu|silu, by default tanh
+        Of the hidden units.
+    solver : adam|sgd|rprop|lbfgs|lm|bayes
+        Else chosen from the size of the network and table.
+    epochs : int
+        The most passes over the training rows.
+    batch : int
+        Rows for each step of adam or sgd.
+    rate : float
+        The learning rate of adam or sgd.
+    decay : float, by default 0
+        How strongly weights are drawn to zero.
+    count : int
+        How many cases to suggest, also written -n; else 10, or enough for ten rounds of a
+        study.
+    within : COL=LOW:HIGH,...
+        Bounds for generated cases; else those of the data.
+    compare : METHOD[:SORT],...
+        The ways of suggesting to set against random rows; else the main ones.
+    start : int
+        How many rows are labelled at first; else a tenth of `labels`.
+    labels : int
+        How many are labelled in the end; else 300, or half the rows.
+    repeats : int, by default 5
+        How often to run each way, from other rows and weights.
+    test : float, by default 0.2
+        The share of the rows that only measure the error.
+    training : full|brief|both, by default both
+        Brief training has a tenth of the epochs.
+    fixed_error : float
+        Count the epochs to this training RMSE or log loss; else to a quarter of a constant's
+        loss.
+    oracle : COMMAND
+        A program that reads generated cases as CSV and prints a label for each.
+    threads : int
+        Else one for each CPU; results do not depend on it.
+    seed : int, by default 1
+        The same seed gives the same result.
+    """
+
+    target: Text | None
+    inputs: Text | None
+    ignore: Text | None
+    categorical: Text | None
+    task: Literal["regression", "classification"] | None
+    transform: Literal["log", "none"] | None
+    effort: Literal["quick", "standard", "best"] | None
+    hidden: Text | None
+    activation: Literal["tanh", "sigmoid", "relu", "silu"] | None
+    solver: Literal["adam", "sgd", "rprop", "lbfgs", "lm", "bayes"] | None
+    epochs: int | None
+    batch: int | None
+    rate: float | None
+    decay: float | None
+    count: int | None
+    within: Text | Mapping[str, tuple[object, object]] | None
+    compare: Text | None
+    start: int | None
+    labels: int | None
+    repeats: int | None
+    test: float | None
+    training: Literal["full", "brief", "both"] | None
+    fixed_error: float | None
+    oracle: Text | None
+    threads: int | None
+    seed: int | None

@@ -6,28 +6,32 @@
 #define DEFAULT_FIT "the default fit", "fit"
 #define BY_HAND "one network, by hand", "fit"
 #define BY_HAND_OR_SERVED "one network, by hand", "fit serve"
+#define BY_HAND_OR_STUDIED "one network, by hand", "fit study"
 #define RUNNING "while one network trains", "fit"
 #define SPACE "space", "fit"
 #define SERIES "time series", "fit"
+#define SUGGESTING "suggesting", "suggest"
+#define STUDY "the study", "study"
 #define GRID "operations", "grid"
 #define RASTER_OUT "the raster written", "map grid simulate"
 #define LEARNING "learning", "serve"
 #define SERVER "the server", "serve studio"
-#define READING "reading", "inspect fit predict score report grid simulate forecast serve"
+#define READING                                                                                    \
+    "reading", "inspect fit predict score report grid simulate forecast serve suggest label study"
 
 #define NO_RANGE 0, 0
 #define ANY_COUNT 1, 1e9
 
 static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_TARGET] = {"target", NETLING_LIST, "COL,...", NULL, "columns",
-                       "fit inspect report grid serve import",
+                       "fit inspect report grid serve import label study",
                        "what to predict, by name or number from 1; else the last column", NO_RANGE},
-    [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, "columns", "fit serve import",
+    [OPTION_INPUTS] = {"inputs", NETLING_LIST, "COL,...", NULL, "columns", "fit serve import study",
                        "what to predict from; else every other useful column", NO_RANGE},
-    [OPTION_IGNORE] = {"ignore", NETLING_LIST, "COL,...", NULL, COLUMNS, "columns to leave out",
-                       NO_RANGE},
+    [OPTION_IGNORE] = {"ignore", NETLING_LIST, "COL,...", NULL, "columns", "fit study",
+                       "columns to leave out", NO_RANGE},
     [OPTION_CATEGORICAL] = {"categorical", NETLING_LIST, "COL,...", NULL, "columns",
-                            "fit inspect report",
+                            "fit inspect report study",
                             "columns whose values are names, even if they look like numbers",
                             NO_RANGE},
     [OPTION_WEIGHT] = {"weight", NETLING_TEXT, "COL", NULL, COLUMNS,
@@ -36,22 +40,23 @@ static const netling_option TABLE[OPTION_COUNT] = {
                       "let dates give a long-term trend, besides season, weekday and time of day",
                       NO_RANGE},
 
-    [OPTION_TASK] = {"task", NETLING_CHOICE, "regression|classification", NULL, TASK,
+    [OPTION_TASK] = {"task", NETLING_CHOICE, "regression|classification", NULL, "task", "fit study",
                      "else classification for a text target or one with two values", NO_RANGE},
-    [OPTION_TRANSFORM] = {"transform", NETLING_CHOICE, "log|none", "none", TASK,
+    [OPTION_TRANSFORM] = {"transform", NETLING_CHOICE, "log|none", "none", "task", "fit study",
                           "fit the target's logarithm, so that relative errors count", NO_RANGE},
     [OPTION_BOUNDS] = {"bounds", NETLING_TEXT, "LO,HI", NULL, TASK,
                        "limits for predictions and intervals; either may be empty", NO_RANGE},
 
     [OPTION_RASTERS] =
         {"rasters", NETLING_LIST, "[NAME=]FILE,...", NULL, "space",
-         "fit predict score report simulate",
+         "fit predict score report simulate suggest",
          "layers that give the inputs: at a table's points, or in a scenario's cells", NO_RANGE},
-    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space", "fit predict score report grid",
+    [OPTION_XY] = {"xy", NETLING_LIST, "X,Y", NULL, "space",
+                   "fit predict score report grid suggest",
                    "the columns of the coordinates; else x and y, lon and lat, or a layer's points",
                    NO_RANGE},
     [OPTION_CRS] = {"crs", NETLING_TEXT, "EPSG:CODE", NULL, "space",
-                    "fit predict score report map grid simulate",
+                    "fit predict score report map grid simulate suggest",
                     "the coordinate system of a table's points, or of rasters that name none",
                     NO_RANGE},
     [OPTION_BLOCKS] =
@@ -79,8 +84,9 @@ static const netling_option TABLE[OPTION_COUNT] = {
                           "fit one Elman network, which carries a memory from row to row",
                           NO_RANGE},
 
-    [OPTION_EFFORT] = {"effort", NETLING_CHOICE, "quick|standard|best", "standard", DEFAULT_FIT,
-                       "how much work to trade for accuracy", NO_RANGE},
+    [OPTION_EFFORT] = {"effort", NETLING_CHOICE, "quick|standard|best", "standard",
+                       "the default fit", "fit study", "how much work to trade for accuracy",
+                       NO_RANGE},
     [OPTION_TIME] = {"time", NETLING_NUMBER, "SECONDS", NULL, DEFAULT_FIT,
                      "finish training within this time", 1e-3, 1e9},
     [OPTION_FOLDS] = {"folds", NETLING_INTEGER, "K", NULL, DEFAULT_FIT,
@@ -93,27 +99,29 @@ static const netling_option TABLE[OPTION_COUNT] = {
                          "write each row's prediction by networks that never trained on it",
                          NO_RANGE},
 
-    [OPTION_HIDDEN] = {"hidden", NETLING_TEXT, "N[,N...]|0|rule", NULL, BY_HAND,
+    [OPTION_HIDDEN] = {"hidden", NETLING_TEXT, "N[,N...]|0|rule", NULL, BY_HAND_OR_STUDIED,
                        "units in each hidden layer; 0 for none, rule for the rule of thumb",
                        NO_RANGE},
     [OPTION_RULE_FACTOR] = {"rule-factor", NETLING_NUMBER, "F", "5", BY_HAND,
                             "for --hidden rule: 2 for exact data, up to 50 for very noisy data", 1,
                             1000},
     [OPTION_ACTIVATION] = {"activation", NETLING_CHOICE, "tanh|sigmoid|relu|silu", "tanh",
-                           BY_HAND_OR_SERVED, "of the hidden units", NO_RANGE},
+                           "one network, by hand", "fit serve study", "of the hidden units",
+                           NO_RANGE},
     [OPTION_OUTPUT] = {"output", NETLING_CHOICE, "linear|sigmoid", "linear", BY_HAND_OR_SERVED,
                        "of the output units; sigmoid ones learn by squared error", NO_RANGE},
-    [OPTION_SOLVER] = {"solver", NETLING_CHOICE, "adam|sgd|rprop|lbfgs|lm|bayes", NULL, BY_HAND,
-                       "else chosen from the size of the network and table", NO_RANGE},
-    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, BY_HAND_OR_SERVED,
-                       "the most passes over the training rows", ANY_COUNT},
-    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, BY_HAND_OR_SERVED,
-                      "rows for each step of adam or sgd", ANY_COUNT},
-    [OPTION_RATE] = {"rate", NETLING_NUMBER, "R", NULL, BY_HAND_OR_SERVED,
+    [OPTION_SOLVER] = {"solver", NETLING_CHOICE, "adam|sgd|rprop|lbfgs|lm|bayes", NULL,
+                       BY_HAND_OR_STUDIED, "else chosen from the size of the network and table",
+                       NO_RANGE},
+    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, "one network, by hand",
+                       "fit serve study", "the most passes over the training rows", ANY_COUNT},
+    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, "one network, by hand",
+                      "fit serve study", "rows for each step of adam or sgd", ANY_COUNT},
+    [OPTION_RATE] = {"rate", NETLING_NUMBER, "R", NULL, "one network, by hand", "fit serve study",
                      "the learning rate of adam or sgd", 1e-12, 1e12},
     [OPTION_MOMENTUM] = {"momentum", NETLING_NUMBER, "M", "0.9", BY_HAND,
                          "the share of the last step that adam or sgd repeats", 0, 0.9999},
-    [OPTION_DECAY] = {"decay", NETLING_NUMBER, "D", "0", BY_HAND,
+    [OPTION_DECAY] = {"decay", NETLING_NUMBER, "D", "0", BY_HAND_OR_STUDIED,
                       "how strongly weights are drawn to zero", 0, 1e6},
     [OPTION_FLAT_SPOT] = {"flat-spot", NETLING_NUMBER, "S", "0", BY_HAND,
                           "added to the slope of sigmoid units, so that none gets stuck", 0, 1},
@@ -144,7 +152,8 @@ static const netling_option TABLE[OPTION_COUNT] = {
 
     [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map serve export",
                      "leave out the interval and the outside flag, and their cost", NO_RANGE},
-    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting", "curve map simulate",
+    [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting",
+                   "curve map simulate suggest",
                    "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},
     [OPTION_POINTS] = {"points", NETLING_INTEGER, "N", NULL, "predicting", "curve",
                        "steps along each numeric input; else 101, or 41 for a surface", 2, 2000},
@@ -170,6 +179,56 @@ static const netling_option TABLE[OPTION_COUNT] = {
                      "the table whose rows the scenarios start from", NO_RANGE},
     [OPTION_NO_MODEL_ERROR] = {"no-model-error", NETLING_FLAG, NULL, "no", "scenarios", "simulate",
                                "take each prediction as exact", NO_RANGE},
+
+    [OPTION_CASES] =
+        {"count", NETLING_INTEGER, "N", NULL, "suggesting", "suggest study",
+         "how many cases to suggest, also written -n; else 10, or enough for ten rounds of a study",
+         1, 1e5},
+    [OPTION_POOL] = {"pool", NETLING_INPUT, "TABLE", NULL, SUGGESTING,
+                     "the cases to choose from; generated ones are moved to the nearest of them",
+                     NO_RANGE},
+    [OPTION_GENERATOR] =
+        {"method", NETLING_CHOICE, "pool|invert|perturb|average|uniform|margin|lcmd|random", NULL,
+         SUGGESTING,
+         "where candidates come from; else the pool or rasters, or invert. The "
+         "last three stand for --sort",
+         NO_RANGE},
+    [OPTION_SORT] =
+        {"sort", NETLING_CHOICE, "margin|variance|lcmd|ambiguity|closeness|both|random", NULL,
+         SUGGESTING,
+         "how to pick among the candidates; else margin for classes and variance for numbers",
+         NO_RANGE},
+    [OPTION_TOWARD] = {"toward", NETLING_LIST, "CLASS[=P]|[TARGET=]VALUE,...", NULL, SUGGESTING,
+                       "seek cases with this output, rather than an ambiguous one", NO_RANGE},
+    [OPTION_WITHIN] = {"within", NETLING_LIST, "COL=LOW:HIGH,...", NULL, "suggesting",
+                       "suggest study", "bounds for generated cases; else those of the data",
+                       NO_RANGE},
+
+    [OPTION_INTO] = {"into", NETLING_INPUT, "DATA", NULL, "labelling", "label",
+                     "the table that gets the labelled rows", NO_RANGE},
+    [OPTION_SHAPE] = {"shape", NETLING_TEXT, "WIDTHxHEIGHT", NULL, "labelling", "label",
+                      "show each case as a picture of this many pixels, as in 8x8", NO_RANGE},
+
+    [OPTION_COMPARE] = {"compare", NETLING_LIST, "METHOD[:SORT],...", NULL, STUDY,
+                        "the ways of suggesting to set against random rows; else the main ones",
+                        NO_RANGE},
+    [OPTION_START] = {"start", NETLING_INTEGER, "N", NULL, STUDY,
+                      "how many rows are labelled at first; else a tenth of --labels", 2, 1e6},
+    [OPTION_LABELS] = {"labels", NETLING_INTEGER, "N", NULL, STUDY,
+                       "how many are labelled in the end; else 300, or half the rows", 3, 1e6},
+    [OPTION_REPEATS] = {"repeats", NETLING_INTEGER, "N", "5", STUDY,
+                        "how often to run each way, from other rows and weights", 1, 1000},
+    [OPTION_TEST] = {"test", NETLING_NUMBER, "SHARE", "0.2", STUDY,
+                     "the share of the rows that only measure the error", 0.01, 0.99},
+    [OPTION_TRAINING] = {"training", NETLING_CHOICE, "full|brief|both", "both", STUDY,
+                         "brief training has a tenth of the epochs", NO_RANGE},
+    [OPTION_FIXED_ERROR] = {"fixed-error", NETLING_NUMBER, "E", NULL, STUDY,
+                            "count the epochs to this training RMSE or log loss; else to a quarter "
+                            "of a constant's loss",
+                            0, 1e300},
+    [OPTION_ORACLE] = {"oracle", NETLING_TEXT, "COMMAND", NULL, STUDY,
+                       "a program that reads generated cases as CSV and prints a label for each",
+                       NO_RANGE},
 
     [OPTION_LIKE] = {"like", NETLING_INPUT, "RASTER", NULL, GRID,
                      "write on this raster's grid, where it has data", NO_RANGE},
@@ -203,8 +262,8 @@ static const netling_option TABLE[OPTION_COUNT] = {
                       "the bands to write, by name or number; else all", NO_RANGE},
     [OPTION_WINDOW] = {"window", NETLING_TEXT, "COL,ROW,WIDTH,HEIGHT|K/N", NULL, RASTER_OUT,
                        "only these cells, counted from 0; or the Kth of N parts", NO_RANGE},
-    [OPTION_EXTENT] = {"extent", NETLING_TEXT, "XMIN,YMIN,XMAX,YMAX", NULL, RASTER_OUT,
-                       "only this area, in map units", NO_RANGE},
+    [OPTION_EXTENT] = {"extent", NETLING_TEXT, "XMIN,YMIN,XMAX,YMAX", NULL, "the raster written",
+                       "map grid simulate suggest", "only this area, in map units", NO_RANGE},
     [OPTION_CO] = {"co", NETLING_LIST, "NAME=VALUE", NULL, RASTER_OUT,
                    "a creation option of GDAL's, such as COMPRESS=DEFLATE", NO_RANGE},
 

@@ -74,6 +74,29 @@ const char *netling_options_get(const netling_options *options, const char *name
     return id < OPTION_COUNT ? option_text(options, id) : NULL;
 }
 
+/* Two commands may each have a choice of one name. Returns the later, or NULL. */
+static const netling_option *twin_of(OptionId *id) {
+    const char *name = netling_option_at(*id)->name;
+    while (++*id < OPTION_COUNT && strcmp(netling_option_at(*id)->name, name) != 0)
+        continue;
+    return netling_option_at(*id);
+}
+
+/* Between twins, the word says whose it is. */
+static const char *check_choice(OptionId *id, const char *value, netling_error *error) {
+    const netling_option *option = netling_option_at(*id);
+    const char *choices = option->type == NETLING_FLAG ? "yes|no" : option->value;
+    const char *text = find_choice(choices, value);
+    const netling_option *twin = text ? NULL : twin_of(id);
+    text = twin ? find_choice(twin->value, value) : text;
+    if (!text && twin)
+        fail(error, NETLING_BAD_OPTION, "--%s takes %s for %s, or %s for %s, not \"%s\"",
+             option->name, choices, option->commands, twin->value, twin->commands, value);
+    else if (!text)
+        fail(error, NETLING_BAD_OPTION, "--%s takes %s, not \"%s\"", option->name, choices, value);
+    return text;
+}
+
 bool netling_options_set(netling_options *options, const char *name, const char *value,
                          netling_error *error) {
     OptionId id = option_named(name);
@@ -85,11 +108,9 @@ bool netling_options_set(netling_options *options, const char *name, const char 
 
     const char *text = value;
     if (option->type == NETLING_FLAG || option->type == NETLING_CHOICE) {
-        const char *choices = option->type == NETLING_FLAG ? "yes|no" : option->value;
-        text = find_choice(choices, value);
+        text = check_choice(&id, value, error);
         if (!text)
-            return fail(error, NETLING_BAD_OPTION, "--%s takes %s, not \"%s\"", name, choices,
-                        value);
+            return false;
     } else if (option->type == NETLING_INTEGER || option->type == NETLING_NUMBER) {
         if (!check_number(option, value, error))
             return false;

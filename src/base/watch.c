@@ -16,6 +16,12 @@ double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 void watch_start(Watch *watch, const netling_options *options, const char *stage) {
     *watch = (Watch){.caller = pthread_self()};
     if (options) {

@@ -19,6 +19,8 @@ typedef struct {
 
 /* Seconds on a clock that never jumps. */
 double clock_seconds(void);
+/* The CPU time that this thread has used. */
+double thread_seconds(void);
 
 void watch_start(Watch *watch, const netling_options *options, const char *stage);
 void watch_stage(Watch *watch, const char *stage);

@@ -30,6 +30,10 @@ static bool check_call(const struct Operation *operation, const GridJob *job,
         if (option_given(job->options, id) && !list_has(operation->options, text_of(name)))
             return fail(error, NETLING_BAD_OPTION, "%s does not take --%s", operation->name, name);
     }
+    if (option_given(job->options, OPTION_GENERATOR))
+        return fail(error, NETLING_BAD_OPTION, "--method takes %s, not \"%s\"",
+                    netling_option_at(OPTION_METHOD)->value,
+                    option_text(job->options, OPTION_GENERATOR));
     const bool writes = operation->run != grid_info;
     const bool takes_many = !writes || operation->run == grid_blend;
     if (!job->input_count || (job->input_count > 1 && !takes_many))

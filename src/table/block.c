@@ -206,3 +206,17 @@ void block_free(Block *block) {
     buffer_free(&block->scratch);
     arena_free(&block->arena);
 }
+
+bool row_cells(Text row, Dialect dialect, const char **cells, Arena *arena) {
+    Buffer scratch = {0};
+    Cursor cursor = cursor_on(row, 1, dialect);
+    CellEnd end = CELL_MORE;
+    for (size_t column = 0; column < dialect.width; column++) {
+        Cell cell = {.text = text_of("")};
+        end = end == CELL_MORE ? cursor_cell(&cursor, &cell) : end;
+        cells[column] = text_copy(cell_text(cell, &scratch), arena);
+    }
+    arena->failed |= scratch.failed;
+    buffer_free(&scratch);
+    return !arena->failed;
+}

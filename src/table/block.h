@@ -10,7 +10,7 @@ typedef struct {
 } Row;
 
 /* A zeroed Block is ready, and can be used again and again. */
-typedef struct {
+typedef struct Block {
     Buffer storage;
     Text text;
     size_t first_line, lines;
@@ -31,6 +31,8 @@ bool block_peek(Block *block, Reader *reader, netling_error *error);
 /* With `known_only`, the words of columns that no model needs are left as missing. */
 bool block_parse(Block *block, const Reader *reader, bool known_only, netling_error *error);
 void block_free(Block *block);
+/* Terminated copies of what each cell of a row says. False if the arena fails. */
+bool row_cells(Text row, Dialect dialect, const char **cells, Arena *arena);
 
 static inline double *block_column(const Block *block, size_t column) {
     return BUFFER_ITEMS(&block->cells, double) + column * block->capacity;

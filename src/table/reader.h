@@ -12,7 +12,7 @@ typedef struct {
     bool unused;      /* so a cell that does not fit only makes it text */
 } Plan;
 
-typedef struct {
+typedef struct Reader {
     Source source;
     Layout layout;
     Table *table; /* has the columns, and gets the rows that are gathered */

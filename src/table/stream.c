@@ -132,6 +132,9 @@ static bool deliver(void *context, size_t worker, netling_error *error) {
     if (stream->collect && lane->block.rows)
         stream->collect(stream->context, lane->values, lane->block.rows,
                         BUFFER_ITEMS(&lane->added, double));
+    if (stream->sift && lane->block.rows)
+        stream->sift(stream->context, &pass->reader, &lane->block, lane->values,
+                     BUFFER_ITEMS(&lane->added, double));
     return (!stream->output || writer_put(&pass->writer, &lane->formatted, error)) &&
            (watch_fraction(pass->reader.watch, lane->block.fraction) || fail_cancelled(error));
 }

@@ -4,6 +4,9 @@
 #include "base/pool.h"
 #include "table/schema.h"
 
+struct Block;
+struct Reader;
+
 typedef struct {
     ColumnSpec spec; /* a number or a category; NaN is written as an empty cell */
     bool as_float;   /* float32 holds all of a number's meaningful digits */
@@ -32,6 +35,9 @@ typedef struct {
     void (*compute)(void *context, size_t worker, const Values *values, size_t rows, double *added);
     /* Sees each computed run in the file's order, one at a time. May be NULL. */
     void (*collect)(void *context, const Values *values, size_t rows, const double *added);
+    /* Likewise, for a caller that keeps some rows as the file spelled them. May be NULL. */
+    void (*sift)(void *context, const struct Reader *reader, const struct Block *block,
+                 const Values *values, const double *added);
     void *context;
 } Stream;
 

@@ -1,0 +1,7 @@
+sources += files(
+  'answers.c',
+  'ledger.c',
+  'queue.c',
+  'session.c',
+  'spelling.c',
+)
