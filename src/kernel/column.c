@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LOOK_AHEAD = 2 * TILE_ROWS };
+enum { CACHE_LINE = 64 };
 
 /* Far past anything in a standardised column, yet its square is still a finite float. */
 static const float LARGEST_INPUT = 1e15F;
@@ -64,11 +64,19 @@ INLINE bool centre_tile(const double *doubles, const float *floats, size_t strid
     return all_at_most(sizes, LARGEST_INPUT);
 }
 
+/* Fetches a later tile while the network runs, which the CPU does not think of by itself. */
+INLINE void look_ahead(const char *values, size_t step) {
+    const size_t tile = TILE_ROWS * step;
+    for (size_t at = 0; at < tile; at += size_max(step, CACHE_LINE))
+        __builtin_prefetch(values + 2 * tile + at);
+}
+
 bool KERNEL(standardize_tile)(const double *doubles, const float *floats, size_t stride,
                               const Scaling *scaling, float *out) {
-    /* With a stream for each column, the CPU does not look far enough ahead by itself. */
-    for (size_t row = 0; floats && stride == 1 && row < TILE_ROWS; row += MOST_LANES)
-        __builtin_prefetch(floats + LOOK_AHEAD + row);
+    if (doubles)
+        look_ahead((const char *)doubles, stride * sizeof *doubles);
+    else
+        look_ahead((const char *)floats, stride * sizeof *floats);
     const bool ordinary = stride == 1 ? centre_tile(doubles, floats, 1, *scaling, out)
                                       : centre_tile(doubles, floats, stride, *scaling, out);
     soften(out, TILE_ROWS, scaling->limit);
