@@ -1,6 +1,7 @@
 """Maps of eight float GeoTIFFs beside rasterio and terra; the cost of every band; peak memory."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from harness import program
 from harness.generated import Network, waves
 from harness.library import Model, Table
 from harness.machine import cores
-from harness.measure import fastest, median_seconds
+from harness.measure import fastest, in_fresh_process, median_seconds
 from harness.report import Line, Target, duration, print_lines, print_peers, progress
 from harness.settings import Settings
 from peers import onnx_runtime, r_terra, rasterio_map
@@ -65,6 +66,14 @@ def _our_seconds(model: Path, inputs: list[Path], *options: str, repeats: int = 
     return median_seconds(_afresh(output, work), repeats)
 
 
+def _our_call_seconds(model: Path, inputs: list[Path], compress: str) -> float:
+    """From Python, with GDAL loaded, as the peer is timed. It needs a process of its own."""
+    os.environ.update(r_terra.ENVIRONMENT)  # conda's Python gives GDAL conda's PROJ
+    output = model.with_suffix(".tif")
+    work = partial(Model.load(model).map, inputs, output, bare=True, co={"COMPRESS": compress})
+    return median_seconds(_afresh(output, work), 5)
+
+
 def _beside_rasterio(model: Path, inputs: dict[str, list[Path]]) -> Iterator[Line]:
     output = model.with_name("peer.tif")
 
@@ -78,15 +87,21 @@ def _beside_rasterio(model: Path, inputs: dict[str, list[Path]]) -> Iterator[Lin
         best = fastest(forms, partial(prepare, compress))
         # Compression has no bearing on how the network is best run.
         forms = [form for form in forms if (form.chunk, form.by_band) == (best.chunk, best.by_band)]
-        theirs = median_seconds(prepare(compress, best), 5)
-        ours = _our_seconds(model, inputs[compress], "--bare", "--co", f"COMPRESS={compress}")
-        name = f"{NETWORK}, compression {compress}, over rasterio with ONNX Runtime"
+        their_call = median_seconds(prepare(compress, best), 5)
+        our_call = in_fresh_process(partial(_our_call_seconds, model, inputs[compress], compress))
+        our_whole = _our_seconds(model, inputs[compress], "--bare", "--co", f"COMPRESS={compress}")
+        their_whole = their_call + median_seconds(rasterio_map.start, 5)
         target = Target(least=2.5 if compress == "none" else 1)
-        yield Line(name, theirs / ours, target, duration(ours), f"{duration(theirs)} ({best})")
-        theirs += median_seconds(rasterio_map.start, 5)
-        yield Line(
-            "the same with Python's start", theirs / ours, None, duration(ours), duration(theirs)
-        )
+        for name, ours, theirs in [
+            (
+                f"{NETWORK}, compression {compress}, over rasterio with ONNX Runtime: calls",
+                our_call,
+                their_call,
+            ),
+            ("the same, whole commands", our_whole, their_whole),
+            ("the same, our whole command over their call", our_whole, their_call),
+        ]:
+            yield Line(name, theirs / ours, target, duration(ours), f"{duration(theirs)} ({best})")
 
 
 def _beside_terra(model: Path, inputs: list[Path]) -> Line:
