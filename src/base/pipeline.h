@@ -14,6 +14,9 @@ typedef struct {
     void *context;
     /* Between pieces, when the worker holds up no other. May be NULL. */
     void (*prepare)(void *context, size_t worker);
+    /* Moves a finished piece to a spare place, pool_size + `worker`, which `deliver` then gets for
+     * a worker. So a quick worker need not wait for a slow one. May be NULL. */
+    void (*set_aside)(void *context, size_t worker);
 } Pipeline;
 
 /* The error is that of the earliest piece that fails, whatever the number of threads. */

@@ -16,7 +16,7 @@ typedef struct {
     const Sweep *sweep;
     const RasterStack *stack;
     size_t side, swath_width, swath_height;
-    Piece *pieces; /* one for each worker */
+    Piece *pieces; /* one for each worker, then a spare of each: just a window and its bands */
 
     Window swath;
     Cells *striped;         /* for each layer: the swath with its margin, or no array */
@@ -38,7 +38,7 @@ typedef struct {
 static size_t choose_side(const Sweep *sweep) {
     const RasterStack *stack = sweep->stack;
     size_t side = TILE_SIDE;
-    size_t bytes = sweep->output ? sweep->output->target.band_count * sizeof(float) : 0;
+    size_t bytes = sweep->output ? 2 * sweep->output->target.band_count * sizeof(float) : 0;
     for (const RasterLayer *layer = stack->layers; layer < stack->layers + stack->count; layer++) {
         const RasterFacts *facts = &layer->file->facts;
         if (is_warped(layer->file) || sweep->margin)
@@ -70,7 +70,7 @@ static bool plan(Sweeping *sweeping, netling_error *error) {
 
     sweeping->striped = ARENA_NEW(arena, Cells, stack->count);
     sweeping->has_voids = ARENA_NEW(arena, atomic_bool, stack->count);
-    sweeping->pieces = ARENA_NEW(arena, Piece, pool_size(stack->pool));
+    sweeping->pieces = ARENA_NEW(arena, Piece, 2 * pool_size(stack->pool));
     sweeping->runs = ARENA_NEW(arena, struct Run, pool_size(stack->pool));
     for (size_t index = 0; !arena->failed && index < stack->count; index++)
         if (stack->layers[index].file->facts.is_striped)
@@ -81,6 +81,7 @@ static bool plan(Sweeping *sweeping, netling_error *error) {
         Piece *piece = &sweeping->pieces[worker];
         size_t bands = sweep->output ? sweep->output->target.band_count : 0;
         piece->bands = ARENA_NEW(arena, float, bands *side *side);
+        piece[pool_size(stack->pool)].bands = ARENA_NEW(arena, float, bands *side *side);
         piece->is_full = ARENA_NEW(arena, bool, stack->count);
         piece->layers = ARENA_NEW(arena, Cells, stack->count);
         for (size_t index = 0; piece->layers && index < stack->count; index++)
@@ -192,6 +193,15 @@ static bool work_on_piece(void *context, size_t worker, netling_error *error) {
     return sweeping->sweep->work(sweeping->sweep->context, worker, piece, error);
 }
 
+static void set_aside(void *context, size_t worker) {
+    const Sweeping *sweeping = context;
+    Piece *piece = &sweeping->pieces[worker];
+    Piece *spare = piece + pool_size(sweeping->stack->pool);
+    float *free_bands = spare->bands;
+    *spare = (Piece){.window = piece->window, .bands = piece->bands};
+    piece->bands = free_bands;
+}
+
 static bool deliver_piece(void *context, size_t worker, netling_error *error) {
     const Sweeping *sweeping = context;
     const Sweep *sweep = sweeping->sweep;
@@ -217,8 +227,9 @@ static bool sweep_swath(Sweeping *sweeping, size_t column, size_t row, netling_e
     if (!pipeline_run(&(Pipeline){take_run, read_run, .context = sweeping}, pool, error))
         return false;
     sweeping->taken = 0;
-    return pipeline_run(&(Pipeline){take_piece, work_on_piece, deliver_piece, .context = sweeping},
-                        pool, error);
+    const Pipeline pieces = {take_piece, work_on_piece, deliver_piece, sweeping,
+                             .set_aside = sweeping->sweep->collect ? NULL : set_aside};
+    return pipeline_run(&pieces, pool, error);
 }
 
 bool sweep_run(const Sweep *sweep, netling_error *error) {

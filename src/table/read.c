@@ -140,7 +140,7 @@ static bool read_rows(Reader *reader, netling_error *error) {
     Pool *pool =
         reader->source.ended ? NULL : pool_new(threads_wanted(reader->options), reader->watch);
     Gathering gathering;
-    Pipeline pipeline = {take, parse, append, &gathering, prepare};
+    Pipeline pipeline = {take, parse, append, &gathering, .prepare = prepare};
     bool read = start(&gathering, reader, pool_size(pool), error) &&
                 pipeline_run(&pipeline, pool, error) &&
                 reader_check_end(reader, reader->table->rows, error) &&

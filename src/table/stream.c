@@ -144,7 +144,7 @@ static bool run(Pass *pass, Pool *pool, netling_error *error) {
     pool = pass->reader.source.ended ? NULL : pool; /* what is left is a single block */
     pass->lanes = ARENA_NEW(&arena, Lane, pool_size(pool));
     bool done = arena_ok(&arena, error) &&
-                pipeline_run(&(Pipeline){take, work, deliver, pass, NULL}, pool, error) &&
+                pipeline_run(&(Pipeline){take, work, deliver, .context = pass}, pool, error) &&
                 reader_check_end(&pass->reader, pass->rows, error);
     for (size_t worker = 0; pass->lanes && worker < pool_size(pool); worker++) {
         block_free(&pass->lanes[worker].block);

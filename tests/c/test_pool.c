@@ -1,6 +1,6 @@
 /* The thread pool's promises. The counts here are not atomic, so that the thread sanitizer sees
  * any lapse in the order between a job, its tasks and the next job. */
-#include "base/pool.h"
+#include "base/pipeline.h"
 
 #include "testing.h"
 
@@ -72,10 +72,64 @@ static void all_workers_run_at_once_even_after_sleeping(void **state) {
     pool_free(pool);
 }
 
+typedef struct {
+    size_t taken, delivered, failing;
+    size_t places[2 * THREADS];
+    atomic_size_t set_aside;
+    bool out_of_order;
+} Belt;
+
+static bool take_number(void *context, size_t worker, bool *got, netling_error *error) {
+    (void)error;
+    Belt *belt = context;
+    belt->places[worker] = belt->taken;
+    *got = belt->taken++ < JOBS;
+    return true;
+}
+
+/* The first piece cannot end until another has been set aside. */
+static bool dawdle(void *context, size_t worker, netling_error *error) {
+    Belt *belt = context;
+    while (belt->places[worker] == 0 && !belt->set_aside)
+        sched_yield();
+    return belt->places[worker] < belt->failing ||
+           fail_at(error, NETLING_BAD_DATA, (Place){0}, "%zu", belt->places[worker]);
+}
+
+static void set_number_aside(void *context, size_t worker) {
+    Belt *belt = context;
+    belt->places[THREADS + worker] = belt->places[worker];
+    belt->set_aside++;
+}
+
+static bool deliver_number(void *context, size_t place, netling_error *error) {
+    (void)error;
+    Belt *belt = context;
+    belt->out_of_order |= belt->places[place] != belt->delivered++;
+    return true;
+}
+
+static void pieces_set_aside_still_leave_in_order_up_to_the_first_failure(void **state) {
+    (void)state;
+    Pool *pool = pool_new(THREADS, NULL);
+    for (size_t failing = 7; failing <= JOBS; failing += JOBS - 7) {
+        Belt belt = {.failing = failing};
+        netling_error error = {0};
+        const Pipeline pipeline = {take_number, dawdle, deliver_number, &belt,
+                                   .set_aside = set_number_aside};
+        assert_int_equal(pipeline_run(&pipeline, pool, &error), failing == JOBS);
+        assert_string_equal(error.message, failing == JOBS ? "" : "7");
+        assert_int_equal(belt.delivered, failing);
+        assert_false(belt.out_of_order);
+    }
+    pool_free(pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once_and_on_a_worker_of_its_own),
         cmocka_unit_test(all_workers_run_at_once_even_after_sleeping),
+        cmocka_unit_test(pieces_set_aside_still_leave_in_order_up_to_the_first_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
