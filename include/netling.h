@@ -237,9 +237,14 @@ char *netling_simulate_file(const netling_model *model, const char *path, const 
 
 /* ---- Other tools' formats (docs/exchange.md) ---- */
 
-/* A model of a network that FANN saved. The options `inputs` and `target` name its columns. */
+/* A model of a network that FANN saved. The options `inputs` and `target` name its columns.
+ * Or a model of rules in the Fuzzy Control Language (docs/rules.md). */
 netling_model *netling_import(const char *path, const netling_options *options,
                               netling_error *error);
+/* For a model of rules: how strongly each fires, from 0 to 1, in a row of `strengths` for each row
+ * of the table. The model's description lists the rules. */
+bool netling_explain(const netling_model *model, const netling_table *table, double *strengths,
+                     netling_error *error);
 
 /* ---- Time series (docs/series.md) ---- */
 

@@ -38,9 +38,10 @@ const Command IMPORT = {
     .least = 1,
     .most = 1,
     .files = 1,
-    .purpose = "make a model of a network saved by FANN",
+    .purpose = "make a model of a network saved by FANN, or of fuzzy rules",
     .examples = "  netling import robot.net -o robot.netling\n"
-                "  netling import xor.net --inputs left,right --target either\n",
+                "  netling import xor.net --inputs left,right --target either\n"
+                "  netling import habitat.fcl -o habitat.netling\n",
     .output = {.name = "o", .value = "MODEL", .help = "the model file; else STEM.netling"},
     .run = run,
     .print = print,

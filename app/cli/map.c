@@ -44,12 +44,11 @@ static void print(const Call *call, const json_t *report) {
         print_line(stderr, "%s runs %s.", text_of(json_array_get(bands, 0)),
                    value_range(report).text);
     if (outside > 0)
-        print_line(stderr,
-                   "Flagged %s (%s) as unlike the training data (outside = 1): trust %s less.",
+        print_line(stderr, "Flagged %s (%s) as %s (outside = 1): trust %s less.",
                    counted(outside, "cell").text, percentage(outside / cells).text,
-                   outside == 1 ? "it" : "them");
+                   outside_meaning(report), outside == 1 ? "it" : "them");
     else if (outside == 0)
-        print_line(stderr, "Flagged no cell as unlike the training data.");
+        print_line(stderr, "Flagged no cell as %s.", outside_meaning(report));
 }
 
 const Command MAP = {

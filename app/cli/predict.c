@@ -19,13 +19,16 @@ static void print(const Call *call, const json_t *report) {
     print_line(stderr, "Predicted %s%s%s.", counted(number_in(report, "rows"), "row").text,
                to_file ? " into " : "", to_file ? call->output : "");
     if (outside > 0)
-        print_line(stderr, "Flagged %s as unlike the training data (outside = 1): trust %s less.",
-                   counted(outside, "row").text, outside == 1 ? "it" : "them");
+        print_line(stderr, "Flagged %s as %s (outside = 1): trust %s less.",
+                   counted(outside, "row").text, outside_meaning(report),
+                   outside == 1 ? "it" : "them");
     else if (outside == 0)
-        print_line(stderr, "Flagged no row as unlike the training data.");
+        print_line(stderr, "Flagged no row as %s.", outside_meaning(report));
     if (empty > 0)
-        print_line(stderr, "Left %s without a prediction, since every input is missing.",
-                   counted(empty, "row").text);
+        print_line(stderr, "Left %s without a prediction, since %s.", counted(empty, "row").text,
+                   member_is(report, "kind", "rules")    ? "no rule fires"
+                   : member_is(report, "kind", "series") ? "the recent past is unknown"
+                                                         : "every input is missing");
 }
 
 const Command PREDICT = {

@@ -27,6 +27,11 @@ static inline bool member_is(const json_t *object, const char *key, const char *
     return strcmp(text_in(object, key), word) == 0;
 }
 
+/* What the outside flag says of a row or a cell, for a report from predict or map. */
+static inline const char *outside_meaning(const json_t *report) {
+    return member_is(report, "kind", "rules") ? "beyond the rules" : "unlike the training data";
+}
+
 /* NULL unless the member is an object. */
 static inline json_t *object_in(const json_t *object, const char *key) {
     json_t *member = json_object_get(object, key);

@@ -49,7 +49,7 @@ static void add_input(Grid *grid, const json_t *column, bool ranked) {
     grid_cell(grid, "%s", range_of(column).text);
 }
 
-static void print_inputs(const json_t *columns) {
+static void print_inputs(const json_t *columns, const char *ranges) {
     bool ranked = !isnan(number_in(json_array_get(columns, 0), "importance"));
     Grid grid = {0};
     grid_row(&grid);
@@ -57,7 +57,7 @@ static void print_inputs(const json_t *columns) {
     if (ranked)
         grid_cell(&grid, "importance");
     grid_cell(&grid, "typical");
-    grid_cell(&grid, "seen in training");
+    grid_cell(&grid, "%s", ranges);
     size_t index = 0;
     json_t *column = NULL;
     json_array_foreach (columns, index, column)
@@ -75,14 +75,31 @@ static void print_origin(const json_t *model) {
         print_line(stdout, "  --%s=%s", name, text_of(value));
 }
 
+static void print_rules(const Call *call, const json_t *model) {
+    const json_t *rules = json_object_get(model, "rules");
+    print_line(stdout, "%s: %s for %s.", call->operands.items[0],
+               counted((double)json_array_size(rules), "fuzzy rule").text,
+               listed(json_object_get(model, "targets")).text);
+    print_inputs(json_object_get(model, "columns"), "range");
+    putchar('\n');
+    size_t index = 0;
+    json_t *rule = NULL;
+    json_array_foreach (rules, index, rule)
+        print_line(stdout, "  %s: %s", text_in(rule, "name"), text_in(rule, "text"));
+}
+
 static void print(const Call *call, const json_t *model) {
+    if (member_is(model, "method", "rules")) {
+        print_rules(call, model);
+        return;
+    }
     const json_t *classes = json_object_get(model, "classes");
     print_line(stdout, "%s: %s of %s, fitted to %s.", call->operands.items[0],
                text_in(model, "task"), listed(json_object_get(model, "targets")).text,
                counted(number_in(model, "rows"), "row").text);
     if (json_array_size(classes))
         print_line(stdout, "The classes are %s.", listed(classes).text);
-    print_inputs(json_object_get(model, "columns"));
+    print_inputs(json_object_get(model, "columns"), "seen in training");
     putchar('\n');
     print_training(stdout, model);
     print_networks(stdout, model);

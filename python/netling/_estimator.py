@@ -285,6 +285,10 @@ class Estimator(Parameters):
         series = X if isinstance(X, str | PathLike) else self._named(X)
         return model.forecast(series, steps, seed=self.seed)
 
+    def explain(self, X: Any) -> dict[str, Array]:
+        """For a model of fuzzy rules: how strongly each fires in each row, by the rule's name."""
+        return self._fitted().explain(self._named(X))
+
     def _named(self, X: Any) -> Mapping[str, Any]:
         return X if isinstance(X, Table) else dict(zip(*self._find_inputs(X), strict=True))
 

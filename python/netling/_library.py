@@ -120,6 +120,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "simulate_file": (pointer, pointer, c_char_p, pointer, c_char_p, pointer, pointer),
     "forecast": (pointer, pointer, pointer, c_char_p, pointer, pointer),
     "forecast_file": (pointer, pointer, c_char_p, c_char_p, pointer, pointer),
+    "explain": (c_bool, pointer, pointer, pointer, pointer),
     "grid": (pointer, c_char_p, pointer, c_size_t, c_char_p, pointer, pointer),
     "raster_cells": (pointer, c_char_p, pointer, pointer),
     "is_raster": (c_bool, c_char_p),

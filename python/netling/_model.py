@@ -223,6 +223,14 @@ class Model:
         with watched(options, verbose) as given:
             return report(lib.netling_map, self, *c_rasters(rasters), c_path(output), given)
 
+    def explain(self, columns: Mapping[str, Any]) -> dict[str, Array]:
+        """For a model of fuzzy rules: how strongly each fires in each row, by the rule's name."""
+        names = [rule["name"] for rule in self._description.get("rules", ())]
+        table = self._table(columns)
+        strengths = np.empty((table.rows, len(names)))
+        call(lib.netling_explain, self, table, strengths.ctypes.data)
+        return dict(zip(names, strengths.T, strict=True))
+
     def forecast(
         self, series: Mapping[str, Any] | Path, steps: int | None = None, *, seed: int | None = None
     ) -> dict[str, Array]:

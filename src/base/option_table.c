@@ -152,6 +152,10 @@ static const netling_option TABLE[OPTION_COUNT] = {
 
     [OPTION_BARE] = {"bare", NETLING_FLAG, NULL, "no", "predicting", "predict map serve export",
                      "leave out the interval and the outside flag, and their cost", NO_RANGE},
+    [OPTION_EXPLAIN] =
+        {"explain", NETLING_FLAG, NULL, "no", "predicting", "predict",
+         "for fuzzy rules: add a column that names the rules that fired, and how strongly",
+         NO_RANGE},
     [OPTION_AT] = {"at", NETLING_LIST, "COL=VALUE", NULL, "predicting",
                    "curve map simulate suggest",
                    "hold an input at this value; a curve holds the rest at typical ones", NO_RANGE},

@@ -60,6 +60,7 @@ typedef enum {
     OPTION_HISTORY,
 
     OPTION_BARE,
+    OPTION_EXPLAIN,
     OPTION_AT,
     OPTION_POINTS,
     OPTION_STEPS,

@@ -77,13 +77,21 @@ static double area_under_curve(const Scorer *scorer) {
     return wins / (background * presences);
 }
 
+/* Rules give no value where none of them fires. */
+static bool is_unanswered(const Scorer *scorer, const double *predictions) {
+    bool unanswered = false;
+    for (size_t target = 0; scorer->model->rules && target < scorer->model->target_count; target++)
+        unanswered |= isnan(predictions[target * (scorer->bare ? 1 : 3)]) != 0;
+    return unanswered;
+}
+
 void scorer_add(Scorer *scorer, const Fit *fit, Cases cases, const double *predictions) {
     const Model *model = scorer->model;
     const Values *targets = cases.columns + model->encoding.column_count;
     const size_t width = model_width(model, scorer->bare);
     for (size_t index = 0; index < cases.count; index++, predictions += width) {
         size_t row = case_row(cases, index);
-        if (!row_is_usable(model, cases.columns, row)) {
+        if (!row_is_usable(model, cases.columns, row) || is_unanswered(scorer, predictions)) {
             scorer->skipped++;
             continue;
         }

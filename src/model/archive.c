@@ -67,7 +67,7 @@ static char *header_text(Archive *archive, json_t *description, netling_error *e
         "{s{ss ss ss ss}}", "__metadata__", "format", "netling", "crc32", "00000000", "version",
         archive->is_extended ? LATEST_VERSION : FIRST_VERSION, "model", described);
     free(described);
-    if (archive->failed || json_object_update(header, archive->header) != 0) {
+    if (archive->failed || (archive->header && json_object_update(header, archive->header) != 0)) {
         json_decref(header);
         header = NULL;
     }
@@ -85,7 +85,8 @@ char *archive_bytes(Archive *archive, json_t *description, size_t *size, netling
         char digits[CHECKSUM_DIGITS + 1];
         memcpy(file, &length, LENGTH_BYTES);
         snprintf(file + LENGTH_BYTES, length + 1, "%-*s", (int)length, header);
-        memcpy(file + LENGTH_BYTES + length, archive->data, archive->size);
+        if (archive->size)
+            memcpy(file + LENGTH_BYTES + length, archive->data, archive->size);
         write_checksum(file, *size, digits);
         memcpy(file + CHECKSUM_AT, digits, CHECKSUM_DIGITS);
     } else {

@@ -14,7 +14,7 @@ static json_t *column_json(const Model *model, size_t column) {
     const Seen *seen = &model->encoding.seen[column];
     json_t *importance = json_array_get(json_object_get(model->report, "importance"), column);
     json_t *json = json_pack("{ss ss so}", "name", spec->name, "type", column_type_name(spec->type),
-                             "importance", json_measure(json_number_value(importance)));
+                             "importance", json_measure(json_measure_or(importance, NAN)));
     if (has_levels(spec))
         json_merge(&json, json_pack("{ss so}", "typical", spec->levels[(size_t)seen->typical],
                                     "levels", json_strings(spec->levels, spec->level_count)));

@@ -1,5 +1,6 @@
 /* Reading a model file. Models come from other people, so every size and index is checked. */
 #include "base/arithmetic.h"
+#include "model/ruled.h"
 #include "model/series.h"
 #include "model/store.h"
 
@@ -201,7 +202,17 @@ static bool load_domain(Model *model, const Archive *archive) {
     return true;
 }
 
+static bool load_rules(Model *model, json_t *json) {
+    const char *text = "";
+    json_t *version = NULL;
+    return json_unpack(json, "{ss so}", "rules", &text, "version", &version) == 0 &&
+           model_of_rules(model, text_of(text), NULL, NULL) &&
+           json_object_set(model->report, "version", version) == 0;
+}
+
 static bool load_parts(Model *model, json_t *json, const Archive *archive) {
+    if (json_object_get(json, "rules"))
+        return load_rules(model, json);
     const char *loss = "";
     const char *fingerprint = "";
     if (json_unpack(json, "{ss sF ss}", "loss", &loss, "threshold", &model->domain.threshold,

@@ -10,6 +10,7 @@ sources += files(
   'points.c',
   'predict.c',
   'predictor.c',
+  'ruled.c',
   'save.c',
   'series.c',
   'unfitted.c',

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { RULES_EFFORT = 2000 }; /* of a few dozen rules */
+
 const Kernels *kernels_or_fail(netling_error *error) {
     const Kernels *kernels = kernels_chosen();
     if (!kernels)
@@ -40,13 +42,15 @@ void netling_model_free(netling_model *model) {
 }
 
 bool model_learns(const Model *model, netling_error *error) {
+    if (model->rules)
+        return fail(error, NETLING_BAD_OPTION, "a model of fuzzy rules has no weights to learn");
     return !model->series ||
            fail(error, NETLING_BAD_OPTION,
                 "a model of a time series cannot learn further; fit it again to the longer series");
 }
 
 size_t model_effort(const Model *model) {
-    size_t effort = 1;
+    size_t effort = model->rules ? RULES_EFFORT : 1;
     for (size_t index = 0; index < model->member_count; index++)
         effort += model->members[index].share != 0 ? net_effort(&model->members[index].net) : 0;
     return effort;

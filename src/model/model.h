@@ -48,7 +48,8 @@ struct netling_model {
     /* For numbers: its inputs are the model's outputs, then as many dense features as it takes. */
     Member spread;
     Domain domain;
-    struct Series *series; /* NULL unless the inputs are earlier values of a time series */
+    const struct Rules *rules; /* NULL unless these take the place of members */
+    struct Series *series;     /* NULL unless the inputs are earlier values of a time series */
 
     uint64_t fingerprint; /* of the training table */
     json_t *report;       /* what the fit found */
@@ -78,6 +79,11 @@ static inline size_t model_output_units(const Model *model) {
 /* Whether a prediction starts with the number of a class. */
 static inline bool model_names_classes(const Model *model) {
     return model->class_count && !model->of_presences;
+}
+
+/* For reports whose counts mean something else for such a model; else NULL. */
+static inline const char *model_kind(const Model *model) {
+    return model->rules ? "rules" : model->series ? "series" : NULL;
 }
 
 /* Fails unless the members are networks that can each learn more rows. */

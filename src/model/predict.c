@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/options.h"
 #include "model/points.h"
+#include "model/ruled.h"
 #include "model/series.h"
 
 #include <math.h>
@@ -111,6 +112,7 @@ AddedColumn *prediction_columns(const Model *model, bool bare, Arena *arena) {
 typedef struct {
     Predictor *predictors;
     size_t width;
+    bool explains; /* in one more column */
     size_t rows, outside, empty;
     const double *ready; /* of a series: predictions for `left` more rows */
     size_t left;
@@ -118,15 +120,37 @@ typedef struct {
 
 static void compute(void *context, size_t worker, const Values *values, size_t rows,
                     double *added) {
-    predictor_run(&((Tally *)context)->predictors[worker],
-                  (Cases){.columns = values, .count = rows}, added);
+    const Tally *tally = context;
+    const size_t width = tally->width;
+    predictor_run(&tally->predictors[worker], (Cases){.columns = values, .count = rows}, added);
+    for (size_t row = rows; tally->explains && row--;) {
+        memmove(added + row * (width + 1), added + row * width, width * sizeof *added);
+        added[row * (width + 1) + width] = NAN;
+    }
+}
+
+static void annotate(void *context, size_t worker, const Values *values, size_t row, Buffer *text) {
+    explain_row(&((Tally *)context)->predictors[worker], values, row, text);
+}
+
+static bool explain(Stream *stream, Arena *arena, netling_error *error) {
+    Tally *tally = stream->context;
+    AddedColumn *added = ARENA_NEW(arena, AddedColumn, tally->width + 1);
+    if (!arena_ok(arena, error) || !check_explainable(tally->predictors->model, error))
+        return false;
+    memcpy(added, stream->added, tally->width * sizeof *added);
+    added[stream->added_count++].spec = (ColumnSpec){.name = "rules", .type = COLUMN_TEXT};
+    stream->added = added;
+    stream->annotate = annotate;
+    tally->explains = true;
+    return true;
 }
 
 static void collect(void *context, const Values *values, size_t rows, const double *added) {
     (void)values;
     Tally *tally = context;
     tally->rows += rows;
-    for (size_t row = 0; row < rows; row++, added += tally->width) {
+    for (size_t row = 0; row < rows; row++, added += tally->width + tally->explains) {
         tally->empty += isnan(*added) != 0;
         tally->outside += added[tally->width - 1] == 1;
     }
@@ -192,13 +216,15 @@ char *netling_predict_file(const netling_model *model, const char *input, const 
                      .collect = collect,
                      .context = &tally};
     bool ok = arena_ok(&arena, error) && check_samplable(model, options, error) &&
+              (!option_flag(options, OPTION_EXPLAIN) || explain(&stream, &arena, error)) &&
               (model->series ? stream_series(model, input, stream, options, pool, &watch, error)
                              : points_stream(model, input, &stream, options, pool, &watch, error));
     pool_free(pool);
     arena_free(&arena);
     if (!ok)
         return NULL;
-    return json_finish(json_pack("{sI so sI}", "rows", (json_int_t)tally.rows, "outside",
+    return json_finish(json_pack("{ss* sI so sI}", "kind", model_kind(model), "rows",
+                                 (json_int_t)tally.rows, "outside",
                                  bare ? json_null() : json_integer((json_int_t)tally.outside),
                                  "empty", (json_int_t)tally.empty),
                        error);

@@ -2,6 +2,7 @@
 #include "model/predictor.h"
 
 #include "base/arithmetic.h"
+#include "model/ruled.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,6 +30,7 @@ Predictor *predictors_make(const Model *model, bool bare, size_t workers, Arena 
         predictor->bare = bare;
         predictor->outputs = ARENA_NEW(arena, float, lines *TILE_ROWS);
         predictor->scratch = ARENA_NEW(arena, float, scratch *TILE_ROWS);
+        predictor->inference = model->rules ? inference_make(model->rules, arena) : NULL;
         pass_make(&predictor->pass, model->kernels, &largest, false, arena);
     }
     return arena->failed ? NULL : predictors;
@@ -171,6 +173,10 @@ static void decode(Predictor *predictor, double *predictions) {
 }
 
 void predictor_run(Predictor *predictor, Cases cases, double *predictions) {
+    if (predictor->model->rules) {
+        predict_by_rules(predictor, cases, predictions);
+        return;
+    }
     const size_t width = model_width(predictor->model, predictor->bare);
     for (size_t done = 0; done < cases.count; done += TILE_ROWS) {
         predictor_encode(predictor, cases_tile(cases, done));

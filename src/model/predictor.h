@@ -15,6 +15,7 @@ typedef struct {
     float *outputs, *features;
     float *scratch;
     Oddities oddities;
+    struct Inference *inference; /* for a model of rules, which needs none of the above */
 } Predictor;
 
 /* One for each worker; NULL if memory runs out. */

@@ -1,4 +1,5 @@
 /* Writing a model file. */
+#include "model/ruled.h"
 #include "model/series.h"
 #include "model/store.h"
 
@@ -91,6 +92,10 @@ static json_t *target_json(const Target *target) {
 
 /* Adds the model's arrays to the archive, and describes the rest. */
 static json_t *model_json(const Model *model, Archive *archive) {
+    archive->is_extended = model->series || model->rules;
+    if (model->rules)
+        return json_pack("{ss sO}", "rules", model->rules->source, "version",
+                         json_object_get(model->report, "version"));
     json_t *encoding = encoding_json(model, archive);
     json_t *members = json_array();
     json_t *targets = json_array();
@@ -115,7 +120,6 @@ static json_t *model_json(const Model *model, Archive *archive) {
                   "fingerprint", fingerprint, "report", model->report);
     if (model->series)
         json_merge(&json, json_pack("{so}", "series", series_json(model->series)));
-    archive->is_extended = model->series;
     return json;
 }
 

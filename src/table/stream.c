@@ -13,6 +13,7 @@ typedef struct {
     Block block;
     Values *values;
     Buffer added, formatted;
+    Buffer annotation;
 } Lane;
 
 typedef struct {
@@ -99,6 +100,18 @@ static void copy_row(const Pass *pass, Lane *lane, const Row *row) {
     }
 }
 
+static void annotate_row(const Pass *pass, size_t worker, size_t row) {
+    Lane *lane = &pass->lanes[worker];
+    lane->annotation.size = 0;
+    pass->stream->annotate(pass->stream->context, worker, lane->values, row, &lane->annotation);
+    if (!lane->annotation.size || lane->formatted.failed)
+        return;
+    lane->formatted.size--; /* the line's end */
+    format_cell((Text){lane->annotation.bytes, lane->annotation.size}, pass->writer.separator,
+                &lane->formatted);
+    buffer_add_byte(&lane->formatted, '\n');
+}
+
 static bool work(void *context, size_t worker, netling_error *error) {
     Pass *pass = context;
     const Stream *stream = pass->stream;
@@ -119,9 +132,11 @@ static bool work(void *context, size_t worker, netling_error *error) {
     for (size_t row = 0; stream->output && row < block->rows; row++) {
         copy_row(pass, lane, block_row(block, row));
         format_added(&pass->writer, added, row, &lane->formatted);
+        if (stream->annotate)
+            annotate_row(pass, worker, row);
     }
     writer_pack(&pass->writer, &lane->formatted);
-    return buffer_ok(&block->scratch, error);
+    return buffer_ok(&block->scratch, error) && buffer_ok(&lane->annotation, error);
 }
 
 static bool deliver(void *context, size_t worker, netling_error *error) {
@@ -149,6 +164,7 @@ static bool run(Pass *pass, Pool *pool, netling_error *error) {
     for (size_t worker = 0; pass->lanes && worker < pool_size(pool); worker++) {
         block_free(&pass->lanes[worker].block);
         buffer_free(&pass->lanes[worker].added);
+        buffer_free(&pass->lanes[worker].annotation);
         buffer_free(&pass->lanes[worker].formatted);
     }
     arena_free(&arena);

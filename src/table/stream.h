@@ -39,6 +39,9 @@ typedef struct {
     void (*sift)(void *context, const struct Reader *reader, const struct Block *block,
                  const Values *values, const double *added);
     void *context;
+    /* Adds a row's text for the last added column, whose value must be NaN. Runs on any worker. May
+     * be NULL. */
+    void (*annotate)(void *context, size_t worker, const Values *values, size_t row, Buffer *text);
 } Stream;
 
 bool table_stream(const char *path, const Stream *stream, const netling_options *options,

@@ -1,0 +1,1 @@
+sources += files('fcl.c', 'infer.c', 'outline.c', 'prepare.c', 'token.c')
