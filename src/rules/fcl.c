@@ -272,15 +272,15 @@ static void read_term(Parser *parser, Variable *variable) {
     variable->terms.count += !parser->failed;
 }
 
-static void accumulate_by(Parser *parser, Variable *output, Join join, Spot spot) {
+static void accumulate_by(Parser *parser, Variable *output, Operator join, Spot spot) {
     if (output->accumulation != JOIN_UNSET && output->accumulation != join)
         refuse(parser, spot, "%s already accumulates by %s", output->name,
                JOIN_NAMES[output->accumulation]);
     output->accumulation = join;
 }
 
-static Join take_accumulation(Parser *parser) {
-    return (Join)take_setting(parser, JOIN_NAMES, "MAX, BSUM, NSUM");
+static Operator take_accumulation(Parser *parser) {
+    return (Operator)take_setting(parser, JOIN_NAMES, "MAX, BSUM, NSUM");
 }
 
 static void read_output_setting(Parser *parser, Variable *output) {
@@ -423,7 +423,7 @@ static void read_rule(Parser *parser, Text block) {
 }
 
 /* A block's settings hold for all its rules, wherever they stand. */
-static void settle_block(Parser *parser, size_t first, Rule settings, Join accumulation,
+static void settle_block(Parser *parser, size_t first, Rule settings, Operator accumulation,
                          Spot spot) {
     if (settings.conjunction == JOIN_UNSET)
         settings.conjunction =
@@ -453,7 +453,7 @@ static void read_block(Parser *parser) {
     const bool is_unnamed = list_has_any_case("RULE, AND, OR, ACT, ACCU", parser->token.text);
     const Text name = is_unnamed ? text_of("rules") : take_name(parser).text;
     Rule settings = {.conjunction = JOIN_UNSET, .disjunction = JOIN_UNSET, .activation = JOIN_MIN};
-    Join accumulation = JOIN_UNSET;
+    Operator accumulation = JOIN_UNSET;
     Spot spot = {0};
     parser->blocks++;
     while (lasts_until(parser, "END_RULEBLOCK")) {
@@ -461,11 +461,11 @@ static void read_block(Parser *parser) {
         if (accept(parser, "RULE"))
             read_rule(parser, name);
         else if (accept(parser, "AND"))
-            settings.conjunction = (Join)take_setting(parser, JOIN_NAMES, "MIN, PROD, BDIF");
+            settings.conjunction = (Operator)take_setting(parser, JOIN_NAMES, "MIN, PROD, BDIF");
         else if (accept(parser, "OR"))
-            settings.disjunction = (Join)take_setting(parser, JOIN_NAMES, "MAX, ASUM, BSUM");
+            settings.disjunction = (Operator)take_setting(parser, JOIN_NAMES, "MAX, ASUM, BSUM");
         else if (accept(parser, "ACT"))
-            settings.activation = (Join)take_setting(parser, JOIN_NAMES, "MIN, PROD");
+            settings.activation = (Operator)take_setting(parser, JOIN_NAMES, "MIN, PROD");
         else if (accept(parser, "ACCU"))
             accumulation = take_accumulation(parser);
         else

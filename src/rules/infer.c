@@ -59,7 +59,8 @@ void inference_start(Inference *inference, size_t rows) {
     }
 }
 
-static void join_lines(Join join, const double *a, const double *b, size_t rows, double *joined) {
+static void join_lines(Operator join, const double *a, const double *b, size_t rows,
+                       double *joined) {
     for (size_t row = 0; join == JOIN_MIN && row < rows; row++)
         joined[row] = lesser(a[row], b[row]);
     for (size_t row = 0; join == JOIN_MAX && row < rows; row++)

@@ -33,13 +33,13 @@ typedef enum {
     JOIN_BSUM,
     JOIN_NSUM,
     JOIN_UNSET
-} Join;
+} Operator;
 typedef enum { METHOD_COG, METHOD_COGS, METHOD_COA, METHOD_LM, METHOD_RM, METHOD_UNSET } Method;
 
 /* Conclusions that can be added up before their term is looked at. */
 typedef struct {
     size_t term;
-    Join activation; /* MIN clips the term, and PROD scales it */
+    Operator activation; /* MIN clips the term, and PROD scales it */
 } Channel;
 
 typedef struct {
@@ -62,7 +62,7 @@ typedef struct {
 
     /* Of an output. */
     Method method;
-    Join accumulation;
+    Operator accumulation;
     double fallback; /* where no rule fires; NaN for no value */
 
     /* Set by rules_prepare. */
@@ -88,7 +88,7 @@ typedef struct {
     const char *name, *text;
     Span steps; /* its condition, in postfix order */
     Span conclusions;
-    Join conjunction, disjunction, activation;
+    Operator conjunction, disjunction, activation;
 } Rule;
 
 enum { DEEPEST_CONDITION = 32 };
