@@ -181,3 +181,128 @@ interface Page {
   /** By their headings. An empty one is left out. */
   chapters: Record<string, Child>;
 }
+
+interface Spread {
+  mean: number | null;
+  sd: number | null;
+  quantiles: { level: number; value: number | null }[];
+  above: { threshold: number; chance: number | null }[];
+  histogram: { min: number; max: number; counts: number[] };
+}
+
+interface Simulation {
+  draws: number;
+  model_error: boolean;
+  /** Absent over rasters, which give `bands`. */
+  scenarios?: {
+    name: string;
+    outside: number;
+    outputs: (Spread & {
+      name: string;
+      difference: Spread | null;
+      shares: { name: string; kind: string; first: number | null; total: number | null }[];
+    })[];
+  }[];
+  bands?: { name: string; min: number; max: number }[];
+}
+
+interface Forecast extends Rows {
+  steps: number;
+  level: number;
+  time: string[];
+  targets: string[];
+  history: Rows;
+}
+
+interface Study {
+  targets: string[];
+  measure: string;
+  repeats: number;
+  labels: number;
+  test_rows: number;
+  curves: {
+    method: string;
+    sort: string;
+    training: string;
+    error_ratio: number | null;
+    labels_to_match: number | null;
+    verdict: string | null;
+    points: { labels: number; error: number; error_sd: number | null }[];
+  }[];
+}
+
+interface Queue {
+  labels_file: string;
+  targets: string[];
+  classes: string[];
+  columns: string[];
+  shape: number[] | null;
+  cases: {
+    state: string;
+    labels: string[] | null;
+    values: (string | null)[];
+    predictions: (string | null)[];
+    why: string | null;
+    picture: number[] | null;
+    nearest: {
+      row: number;
+      values: (string | null)[];
+      labels: (string | null)[];
+      picture: number[] | null;
+    } | null;
+  }[];
+}
+
+/** Options by name. An empty one is not given. */
+type Settings = Record<string, string | string[] | undefined>;
+
+/** A command line, for the workbench's server to run. */
+interface Order {
+  command: string;
+  operands: string[];
+  options?: Settings;
+  output?: string;
+  replace?: boolean;
+  /** The server keeps the latest run of each task, and its order, for a page that is reloaded. */
+  task?: string;
+  /** Of a fit that retrains: the model to compare it with. */
+  earlier?: string;
+}
+
+/** A line of NETLING_EVENTS=json. */
+interface Happening {
+  note?: string;
+  error?: string;
+  stage?: string;
+  seconds: number;
+  fraction: number | null;
+  epoch: number;
+  train: number | null;
+  control: number | null;
+}
+
+interface Change {
+  input: string;
+  kind: string;
+  values: string[];
+}
+
+interface Memory {
+  data?: string;
+  model?: string;
+  /** What has been typed into each form. */
+  forms: Record<string, Settings>;
+  /** The fit that made each model, where the workbench ran it. */
+  fits: Record<string, Order>;
+  /** By the model that they are for. */
+  scenarios: Record<string, { name: string; changes: Change[] }[]>;
+}
+
+interface Session {
+  version: string;
+  folder: string;
+  data: string;
+  options: Record<string, { type: string; value: string; fallback: string | null; help: string }>;
+  memory: Memory | null;
+  runs: { id: number; order: Order }[];
+}

@@ -31,8 +31,18 @@ export const div = (classes, ...children) => el("div", { class: classes || undef
 /** @type {(...children: Child[]) => HTMLParagraphElement} */
 export const hint = (...children) => el("p", { class: "hint" }, children);
 
-/** @type {(element: Element, ...children: Child[]) => void} */
-export const fill = (element, ...children) => element.replaceChildren(...present(children));
+/**
+ * Replaces what an element holds. The keyboard's focus moves to the new control of the same name.
+ * @param {Element} element
+ * @param {...Child} children
+ */
+export function fill(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const name = focused && focused.getAttribute("name");
+  element.replaceChildren(...present(children));
+  const successor = name && element.querySelector(`[name="${CSS.escape(name)}"]`);
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
 
 let made = 0;
 export const uniqueId = () => `id-${++made}`;

@@ -3,7 +3,7 @@ import { div, el, hint, uniqueId } from "./dom.js";
 
 /** @type {(text: string, click: () => unknown, classes?: string) => HTMLButtonElement} */
 export const button = (text, click, classes) =>
-  el("button", { type: "button", class: classes, click }, text);
+  el("button", { type: "button", name: text, class: classes, click }, text);
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
 export const card = (title, ...children) =>
@@ -28,6 +28,7 @@ export const notes = (sentences) =>
  */
 export function field(label, control, help) {
   control.id = uniqueId();
+  control.setAttribute("name", label);
   const words = help ? hint(help) : null;
   if (words) control.setAttribute("aria-describedby", (words.id = uniqueId()));
   return div("field", el("label", { for: control.id }, label), control, words);
@@ -39,7 +40,7 @@ export function field(label, control, help) {
  * @param {(value: string) => unknown} change
  */
 export function menu(choices, chosen, change) {
-  const select = el(
+  return el(
     "select",
     { change: (event) => change(event.target.value) },
     choices.map((choice) => {
@@ -47,7 +48,6 @@ export function menu(choices, chosen, change) {
       return el("option", { value, selected: value === chosen }, words);
     }),
   );
-  return select;
 }
 
 /**

@@ -2,9 +2,15 @@
 import { div, el } from "../base/dom.js";
 import { capitalised } from "../base/format.js";
 import { modelPage } from "./model.js";
+import { forecastPage, simulationPage, studyPage } from "./results.js";
 
 /** @type {Record<string, (report: any) => Page>} By the command that made the report. */
-const PAGES = { report: modelPage };
+const PAGES = {
+  report: modelPage,
+  simulate: simulationPage,
+  forecast: forecastPage,
+  study: studyPage,
+};
 
 const [[kind, report]] = Object.entries(
   JSON.parse(document.getElementById("data")?.textContent ?? ""),

@@ -1,0 +1,38 @@
+// The command line that does what a button does.
+import { div, el } from "../base/dom.js";
+import { button } from "../base/widgets.js";
+import { given } from "./server.js";
+import { session } from "./state.js";
+
+const quoted = (/** @type {string} */ word) =>
+  /^[\w.,/:=+@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** @param {Order} order */
+export function commandText({ command, operands, options, output }) {
+  const settings = Object.entries(given(options)).flatMap(([name, value]) => {
+    const text = [value].flat().join(",");
+    if (session.options[name]?.type === "flag") return `--${name}`;
+    return text.startsWith("--") ? `--${name}=${text}` : [`--${name}`, text];
+  });
+  const rest = [...settings, ...(output ? ["-o", output] : [])];
+  const looksLikeOption = operands.some((word) => word.startsWith("-"));
+  const words = looksLikeOption ? [...rest, "--", ...operands] : [...operands, ...rest];
+  return ["netling", command, ...words].map(quoted).join(" ");
+}
+
+export class CommandLine {
+  #code = el("code");
+  #copy = button("Copy", async () => {
+    await navigator.clipboard.writeText(this.#code.textContent);
+    this.#copy.textContent = "Copied";
+  });
+  element = div("command", this.#code, this.#copy);
+
+  /** @param {Order | null} order */
+  show(order) {
+    this.element.hidden = !order;
+    this.#code.textContent = order ? commandText(order) : "";
+    this.#copy.textContent = "Copy";
+    return this.element;
+  }
+}

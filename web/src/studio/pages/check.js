@@ -1,0 +1,36 @@
+// Check: the model against a table.
+import { div } from "../../base/dom.js";
+import { folded } from "../../base/widgets.js";
+import { checkSection } from "../../sections/check.js";
+import { methodSection } from "../../sections/method.js";
+import { figuresOrder, figuresTask } from "../figures.js";
+import { Form } from "../form.js";
+import { pageButton } from "../parts.js";
+import { dataOf, formSettings, stem, tables, textOf } from "../state.js";
+
+/** @type {(path: string, model: Model) => Child} */
+export function checkPage(path, model) {
+  const settings = formSettings("check", path);
+  settings.data ??= dataOf(path);
+  const order = () => figuresOrder(path, textOf(settings, "data"));
+  const form = new Form(settings, () => figuresTask.ensure(order()));
+  const choices = [
+    ["", "no table"],
+    ...new Set([...tables(), textOf(settings, "data")].filter(Boolean)),
+  ];
+  const against = form.choice("data", "Against the table", choices);
+  figuresTask.ensure(order());
+  const save = figuresTask.results((figures) => pageButton("report", figures, stem(path)));
+  const [messages, progress, command] = form.footer(
+    figuresTask,
+    () => ({ ...order(), output: `${stem(path)}.html` }),
+    false,
+  );
+  return [
+    div("controls spread", against, save),
+    messages,
+    progress,
+    figuresTask.results(checkSection),
+    div("card prose", folded("How this model was made", methodSection(model)), command),
+  ];
+}
