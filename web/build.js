@@ -16,7 +16,7 @@ const sources = new Set();
 
 /** @param {string} entry */
 function bundle(entry) {
-  const { outputFiles, metafile } = buildSync({
+  const { outputFiles = [], metafile } = buildSync({
     absWorkingDir: HERE,
     entryPoints: [entry],
     bundle: true,
@@ -28,7 +28,7 @@ function bundle(entry) {
     // Plotly's styles for tiled maps, which are not used.
     loader: entry.endsWith(".js") ? { ".css": "empty" } : {},
   });
-  for (const path of Object.keys(metafile.inputs))
+  for (const path of Object.keys(metafile?.inputs ?? {}))
     if (path.startsWith("src/")) sources.add(join(HERE, path));
   return outputFiles[0].text;
 }

@@ -6,4 +6,6 @@
 
 bool events_wanted(void);
 void event_progress(const netling_progress *state, double seconds);
+/* The errors of a finished fit at up to a thousand of its epochs, of which progress shows few. */
+void event_history(const netling_model *model);
 void event_failure(const netling_error *error);

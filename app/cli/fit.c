@@ -1,5 +1,6 @@
 /* netling fit: trains a model, saves it and says how good it is. */
 #include "command.h"
+#include "events.h"
 #include "model_name.h"
 #include "scores.h"
 #include "signals.h"
@@ -47,6 +48,8 @@ static json_t *run(Call *call) {
         return NULL;
     netling_table *table = read_data(call, call->operands.items[0]);
     netling_model *model = table ? netling_fit(table, call->options, &call->error) : NULL;
+    if (model && events_wanted())
+        event_history(model);
     json_t *report = model ? take_report(call, netling_model_describe(model, &call->error)) : NULL;
     if (report && !save(call, model, report)) {
         json_decref(report);

@@ -25,6 +25,7 @@ server_sources += files('serve.c')
 server_sources += files(
   'studio/files.c',
   'studio/folder.c',
+  'studio/labels.c',
   'studio/order.c',
   'studio/runs.c',
   'studio/studio.c',

@@ -10,10 +10,10 @@ static bool read_values(Held *held, const Model *model, char *name, netling_erro
         if (!value)
             return fail(error, NETLING_BAD_OPTION, "--at takes COLUMN=VALUE, not \"%s\"", name);
         *value++ = '\0';
-        char *next = strchr(value, '=');
-        while (next && next > value && *next != ',')
+        char *comma = strchr(value, ',');
+        char *next = comma ? strchr(comma, '=') : NULL;
+        while (next && *next != ',')
             next--;
-        next = next && *next == ',' ? next : NULL;
         if (next)
             *next++ = '\0';
         size_t column = 0;

@@ -54,7 +54,7 @@ static bool was_fitted_on_rasters(const Model *model) {
 static bool predict_with_model(Evidence *evidence, netling_error *error) {
     const Model *model = evidence->model;
     netling_options options = evidence->given ? *evidence->given : (netling_options){0};
-    options.given[OPTION_BARE] = NULL;
+    options.given[OPTION_BARE] = options.given[OPTION_RASTERS] = NULL; /* which have been sampled */
     char *score = netling_score(model, evidence->table, &options, error);
     if (!score)
         return false;

@@ -273,6 +273,7 @@ interface Order {
 interface Happening {
   note?: string;
   error?: string;
+  history?: Happening[];
   stage?: string;
   seconds: number;
   fraction: number | null;

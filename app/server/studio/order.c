@@ -1,5 +1,4 @@
 /* From what the page asks for to a command line, with every file that it names checked. */
-#include "../../cli/command.h"
 #include "studio.h"
 
 #include <unistd.h>
@@ -28,8 +27,7 @@ static bool add_word(Order *order, json_t *word) {
            reply_error(order->request, 500, "out of memory");
 }
 
-/* Lest a file be taken for standard input, an option or the address of a database. */
-static const char *guard_for(const char *path) {
+const char *guard_for(const char *path) {
     return *path == '-' || strchr(path, ':') ? "./" : "";
 }
 
@@ -105,13 +103,13 @@ static bool add_operand(Order *order, char kind, const char *text) {
            add_word(order, json_sprintf("%s%s", strchr("fs", kind) ? guard_for(text) : "", text));
 }
 
-static const netling_option *find_option(const Order *order, const char *name) {
+const netling_option *allowed_option(const Command *command, const char *name) {
     for (size_t index = 0; index < sizeof BARRED / sizeof *BARRED; index++)
         if (strcmp(name, BARRED[index]) == 0)
             return NULL;
     const netling_option *option = NULL;
     for (size_t index = 0; (option = netling_option_at(index)); index++)
-        if (strcmp(option->name, name) == 0 && command_takes(order->command, option))
+        if (strcmp(option->name, name) == 0 && command_takes(command, option))
             break;
     return option;
 }
@@ -122,7 +120,7 @@ static bool is_number(const char *text) {
 }
 
 static bool add_option(Order *order, const char *name, const char *value) {
-    const netling_option *option = find_option(order, name);
+    const netling_option *option = allowed_option(order->command, name);
     if (!option)
         return reply_error(order->request, 400, "the workbench does not take --%s for %s", name,
                            order->command->name);
@@ -136,15 +134,19 @@ static bool add_option(Order *order, const char *name, const char *value) {
                                         is_input || is_output ? guard_for(value) : "", value));
 }
 
-/* An option has one text, or a list of them. */
+const char *option_item(const json_t *value, size_t index) {
+    if (json_is_array(value))
+        return index < json_array_size(value) ? text_of(json_array_get(value, index)) : NULL;
+    return index ? NULL : text_of(value);
+}
+
 static bool add_options(Order *order, json_t *options) {
     const char *name = NULL;
     json_t *value = NULL;
     bool ok = true;
     json_object_foreach (options, name, value) {
-        const bool is_list = json_is_array(value);
-        for (size_t index = 0; ok && index < (is_list ? json_array_size(value) : 1); index++)
-            ok = add_option(order, name, text_of(is_list ? json_array_get(value, index) : value));
+        for (size_t index = 0; ok && option_item(value, index); index++)
+            ok = add_option(order, name, option_item(value, index));
     }
     return ok;
 }

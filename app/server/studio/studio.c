@@ -14,11 +14,21 @@ extern char **environ;
 /* From web/; empty in a build without npm. */
 extern const char STUDIO_PAGE[];
 
-static const size_t LARGEST_UPLOAD = (size_t)16 << 30;
+static const size_t LARGEST_UPLOAD = (size_t)16 << 30, LARGEST_REPORT = (size_t)16 << 20;
 
 static void answer_page(Request *request) {
     reply_static(request, "text/html; charset=utf-8", STUDIO_PAGE, strlen(STUDIO_PAGE));
     reply_header(request, "Content-Security-Policy", "frame-ancestors 'none'");
+}
+
+/* The page has the figures already, and nothing is written into the folder. */
+static void answer_report(Request *request) {
+    netling_error error;
+    char *page = netling_page(request->rest, request->body, &error);
+    if (page)
+        reply(request, 200, "application/octet-stream", page, strlen(page));
+    else
+        reply_failure(request, &error);
 }
 
 static void answer_ticket(Request *request) {
@@ -111,6 +121,8 @@ static bool serve(Call *call, Studio *studio) {
         {"POST", "/runs", answer_start, .slow = true},
         {"GET", "/runs/*", answer_run, .access = ACCESS_TOKEN},
         {"DELETE", "/runs/*", answer_stop, .access = ACCESS_TOKEN},
+        {"POST", "/labels", answer_labels, .slow = true},
+        {"POST", "/pages/*", answer_report, .slow = true, .most_body = LARGEST_REPORT},
         {0},
     };
     HttpSettings settings = launch_settings(call);

@@ -1,6 +1,7 @@
 /* The workbench's server. It keeps files, and runs the commands that its page shows. */
 #pragma once
 
+#include "../../cli/command.h"
 #include "folder.h"
 #include "runs.h"
 
@@ -33,3 +34,12 @@ void release_upload(void *state);
 /* order.c: the words of the command line that the page asks for; else it replies, and gives NULL.
  * An order has `command`, `operands`, `options`, `output` and `replace`. */
 json_t *words_of_order(Request *request, const json_t *order);
+/* NULL unless the command takes it, and the page may give it. */
+const netling_option *allowed_option(const Command *command, const char *name);
+/* An option's value is one text, or a list of them. NULL past the last. */
+const char *option_item(const json_t *value, size_t index);
+/* What to put before a path, lest it be taken for standard input, an option or a database. */
+const char *guard_for(const char *path);
+
+/* labels.c */
+void answer_labels(Request *request);

@@ -27,8 +27,8 @@ export class FigureCard {
 
   /** @param {{ classes?: string, controls?: Child }} settings */
   constructor({ classes = "", controls } = {}) {
-    const formats = ["SVG", "PNG", "CSV"].map((format) =>
-      el("button", { type: "button", click: () => this.#download(format.toLowerCase()) }, format),
+    const formats = /** @type {const} */ (["svg", "png", "csv"]).map((format) =>
+      el("button", { type: "button", click: () => this.#download(format) }, format.toUpperCase()),
     );
     const downloads = el(
       "div",
@@ -87,7 +87,11 @@ export class FigureCard {
     const isNew = !this.#width;
     this.#width = this.#plot.clientWidth;
     const frame = { template: TEMPLATE, uirevision: title, width: this.#width, height };
-    Plotly.react(this.#plot, traces, { ...frame, ...structuredClone(layout) }, CONFIG);
+    const own = structuredClone(layout);
+    // A scene is sized by the height, and would overflow a narrow card.
+    for (const side of own.scene ? "xyz" : "")
+      own.scene.aspectratio[side] *= Math.min(1, this.#width / (1.35 * height));
+    Plotly.react(this.#plot, traces, { ...frame, ...own }, CONFIG);
     const events = /** @type {Plot} */ (this.#plot);
     if (isNew)
       events.on("plotly_click", (/** @type {Plot} */ { points }) =>
@@ -106,7 +110,7 @@ export class FigureCard {
     Plotly.relayout(this.#plot, { "scene.camera.eye": { x, y, z: eye.z + up / 5 } });
   }
 
-  /** @param {string} format */
+  /** @param {"svg" | "png" | "csv"} format */
   async #download(format) {
     if (!this.#figure) return;
     const name = `${this.#figure.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${format}`;

@@ -161,7 +161,11 @@ export function greyedSurfaces(surface, outside) {
     surface.z.map((/** @type {number[]} */ line, /** @type {number} */ row) =>
       line.map((value, column) => (keep(row, column) ? value : null)),
     );
-  const near = [-1, 0, 1];
+  // The grey one reaches a little way under the other, so that no gap shows.
+  const near = [-2, -1, 0, 1, 2];
+  const [least, most] = extent(surface.z.flat());
+  const sunk = (/** @type {number | null} */ height) =>
+    height === null ? null : height - (most - least) / 150;
   const inside = part((row, column) => !outside[row][column]);
   const grey = part((row, column) =>
     near.some((up) => near.some((across) => outside[row + up]?.[column + across])),
@@ -170,7 +174,13 @@ export function greyedSurfaces(surface, outside) {
   const whole = { ...surface, type: "surface", lighting };
   return [
     { ...whole, z: inside },
-    { ...whole, z: grey, colorscale: scale(OUTSIDE, OUTSIDE), showscale: false },
+    {
+      ...whole,
+      z: grey.map((line) => line.map(sunk)),
+      hovertemplate: "unlike the training data<extra></extra>",
+      colorscale: scale(OUTSIDE, OUTSIDE),
+      showscale: false,
+    },
   ].filter(({ z }) => z.some((line) => line.some((value) => value !== null)));
 }
 
@@ -209,6 +219,7 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
   const coloured = {
     ...{ x, y, z: plane(values(outcome)), colorscale: "Viridis", cmin: least, cmax: most },
     colorbar: colourBar(name, { len: 0.7 }),
+    showscale: flat,
     hovertemplate: "%{x}, %{y}: %{z:.4~r}<extra></extra>",
   };
   const data = { x: axes[0].seen, y: axes[1].seen, mode: "markers", hoverinfo: "skip" };
@@ -223,11 +234,11 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
           ...data,
           type: "scatter3d",
           z: observations(figures, outcome),
-          marker: { size: 2, color: "#33404d" },
+          marker: { size: 1.6, color: "#33404d", opacity: 0.55 },
         },
       ];
   const [xaxis, yaxis] = axes.map(({ layout }) => layout);
-  const aspectratio = { x: 1.1, y: 1.1, z: 0.75 };
+  const aspectratio = { x: 1.25, y: 1.25, z: 0.8 };
   const scene = { xaxis, yaxis, zaxis: axis(name), camera: viewpoint(), aspectratio };
   const margin = { l: 0, r: 0, t: 0, b: 0 };
   return {

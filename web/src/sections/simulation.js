@@ -28,7 +28,7 @@ function distributions(scenarios, output) {
         mode: "lines",
         line: { shape: "hvh", color: seriesColour(index), width: 2 },
         fill: "tozeroy",
-        opacity: 0.75,
+        fillcolor: scenarios.length > 4 ? "#0000" : `${seriesColour(index)}18`,
         hovertemplate: "%{fullData.name}: %{y:.1%} near %{x:.4~r}<extra></extra>",
       };
     }),

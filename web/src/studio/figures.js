@@ -1,5 +1,5 @@
 // The figures of the chosen model, which Check, Explore and the map share.
-import { dataOf, exists, heldOutOf, memory, only, readingOf } from "./state.js";
+import { dataOf, exists, heldOutOf, layersOf, readingOf } from "./state.js";
 import { Task } from "./task.js";
 
 /** @type {Task<Figures>} */
@@ -14,7 +14,7 @@ export function figuresOrder(model, data = dataOf(model)) {
   const heldOut = data === dataOf(model) && exists(heldOutOf(model)) ? heldOutOf(model) : "";
   const options = {
     ...readingOf(data),
-    ...only(memory.fits[model]?.options, ["rasters"]),
+    ...layersOf(model),
     "held-out-from": heldOut,
   };
   return {

@@ -68,7 +68,7 @@ export class Form {
    */
   option(name, label, { choices, blank, help } = {}) {
     const option = session.options[name];
-    const words = help ?? capitalised(option.help);
+    const words = help ?? capitalised(option.help.replace(/\belse\b/, "by default"));
     const value = textOf(this.settings, name);
     if (option.type === "flag") {
       const box = el("input", {
@@ -203,22 +203,25 @@ export class Form {
       try {
         const wanted = order();
         if (!wanted) throw new Error("Choose the files above first.");
-        if ((await prepare?.()) !== null) task.start(wanted);
+        if ((await prepare?.()) === null) return;
+        this.#command.show(wanted);
+        await task.start(wanted);
+        if (task.report) card.nextElementSibling?.scrollIntoView({ block: "nearest" });
       } catch (error) {
         this.fail(error);
       }
     };
-    return el(
+    const card = el(
       "form",
       { class: "card", submit },
       el("h2", {}, title),
       children,
-      task.watch(div("controls", start), () => {
-        start.setAttribute("aria-disabled", String(task.running));
-        this.refresh();
-      }),
+      task.watch(div("controls", start), () =>
+        start.setAttribute("aria-disabled", String(task.running)),
+      ),
       this.footer(task, order),
     );
+    return card;
   }
 }
 

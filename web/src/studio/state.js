@@ -105,3 +105,6 @@ export function dataOf(model = memory.model) {
   const fitted = memory.fits[model ?? ""]?.operands[0];
   return exists(fitted) ? fitted : memory.data;
 }
+
+/** @param {string} model whose inputs may have been sampled from rasters */
+export const layersOf = (model) => only(memory.fits[model]?.options, ["rasters"]);

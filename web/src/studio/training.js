@@ -1,5 +1,5 @@
 // The fit that is going on, and its live curves.
-import { div, fill } from "../base/dom.js";
+import { div, fill, hint } from "../base/dom.js";
 import { FigureCard } from "../figures/card.js";
 import { trainingCurves } from "../figures/training.js";
 import { memory, remember } from "./state.js";
@@ -13,7 +13,9 @@ export const fitTask = new Task("fit", ({ model }, order) => {
   const { command, operands, options, output } = order;
   const record = { command, operands, options, output };
   // After a reload, a fit that ended long ago must not undo a later choice.
-  if (JSON.stringify(memory.fits[path]) !== JSON.stringify(record)) memory.model = path;
+  const isResumed =
+    Boolean(order.task) && JSON.stringify(memory.fits[path]) === JSON.stringify(record);
+  if (!isResumed) memory.model = path;
   memory.fits[path] = record;
   return remember();
 });
@@ -24,9 +26,11 @@ export const fitTask = new Task("fit", ({ model }, order) => {
  */
 function curves(happenings) {
   const end = happenings.findIndex(({ stage }) => stage === "checking"); // any later fit is for comparison
-  const measured = happenings
-    .slice(0, end < 0 ? undefined : end)
-    .filter(({ stage, train, control }) => stage === "training" && (train ?? control) !== null);
+  const measured =
+    happenings.findLast((own) => own.history?.length)?.history ??
+    happenings
+      .slice(0, end < 0 ? undefined : end)
+      .filter(({ stage, train, control }) => stage === "training" && (train ?? control) !== null);
   const byEpoch = measured.every(({ epoch }, at) => !at || epoch >= measured[at - 1].epoch);
   const stride = Math.ceil(measured.length / MOST_POINTS);
   const history = measured
@@ -45,8 +49,10 @@ export function liveCurves() {
   let card = null;
   return fitTask.watch(place, () => {
     const figure = curves(fitTask.happenings);
-    if (!figure) fill(place, (card = null));
-    else if (card) card.show(figure);
+    if (!figure) {
+      card = null;
+      fill(place, div("card empty", hint("The errors are drawn here while a model trains.")));
+    } else if (card) card.show(figure);
     else fill(place, (card = new FigureCard()).show(figure));
   });
 }

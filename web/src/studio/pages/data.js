@@ -59,7 +59,7 @@ function roleMenu(form, summary, { name, type }) {
   const current = Object.entries(lists).find(([, names]) => names.includes(name))?.[0] ?? "";
   const choose = (/** @type {string} */ role) => {
     for (const [key, names] of Object.entries(lists)) {
-      const kept = listOf(key === "target" ? { key: names } : { key: form.settings[key] }, "key");
+      const kept = key === "target" ? names : listOf(form.settings, key);
       form.settings[key] = [...kept.filter((own) => own !== name), ...(key === role ? [name] : [])];
     }
     form.set("ignore", form.settings.ignore);

@@ -40,6 +40,15 @@ function slider({ name, type, min, max, levels }, value, move) {
   return own;
 }
 
+/**
+ * A model that learnt from decimal commas would take 1.234 for thousands, but not 1.2340.
+ * @type {(input: Input, value: string | number) => string}
+ */
+function cellText({ type }, value) {
+  if (typeof value === "string") return value;
+  return type === "date" ? dateText(value) : String(value).replace(/^-?\d{1,3}\.\d{3}$/, "$&0");
+}
+
 class Explorer {
   /** @type {Map<Input, string | number>} The inputs that have been moved. */
   held = new Map();
@@ -71,7 +80,7 @@ class Explorer {
       .filter(([input]) => !this.varied.includes(input))
       .map(([input, value]) => {
         const name = input.name.includes("=") ? this.model.columns.indexOf(input) + 1 : input.name;
-        return `${name}=${input.type === "date" ? dateText(Number(value)) : value}`;
+        return `${name}=${cellText(input, value)}`;
       });
     return {
       command: "curve",
@@ -135,7 +144,7 @@ class Explorer {
     const box = el("input", {
       type: "checkbox",
       checked: view.withData,
-      change: () => this.look({ withData: box.checked }),
+      change: (event) => this.look({ withData: event.target.checked }),
     });
     fill(
       this.choices,

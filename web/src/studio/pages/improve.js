@@ -14,6 +14,7 @@ import {
   formSettings,
   freeName,
   heldOutOf,
+  layersOf,
   memory,
   only,
   readingOf,
@@ -50,7 +51,11 @@ function retrainOrder(path, model, data) {
 async function gain(earlier, later, test) {
   const before = await describe(earlier);
   const scoreOf = (/** @type {string} */ path) =>
-    perform({ command: "score", operands: [path, test], options: readingOf(test) });
+    perform({
+      command: "score",
+      operands: [path, test],
+      options: { ...readingOf(test), ...layersOf(path) },
+    });
   /** @type {(Score | null)[]} */
   const scores = test
     ? [await scoreOf(earlier), await scoreOf(later.model ?? "")]
@@ -70,7 +75,7 @@ async function gain(earlier, later, test) {
     ]),
     !test &&
       hint(
-        "Suggested cases are hard ones, and are now among the held-out rows, so this can hide a real gain. A separate table gives a fair comparison.",
+        "Other rows are held out this time, among them the hard cases that were suggested, so this figure is rough and can hide a gain. A separate table gives a fair comparison.",
       ),
   );
 }
@@ -121,7 +126,11 @@ function labelPanel(path, model, data) {
   const order = () => ({
     command: "suggest",
     operands: [path, data],
-    options: { ...only(settings, ["count", "pool", "method", "sort"]), ...readingOf(data) },
+    options: {
+      ...only(settings, ["count", "pool", "method", "sort"]),
+      ...readingOf(data),
+      ...layersOf(path),
+    },
     output: freeName(`${stem(data)}-to-label`, ".csv"),
   });
   showQueue();
@@ -131,7 +140,12 @@ function labelPanel(path, model, data) {
       { title: "Find cases to label", action: "Suggest", order },
       div(
         "fields",
-        form.file("pool", "Choose among the rows of", tables, "nothing: invent cases"),
+        form.file(
+          "pool",
+          "Choose among the rows of",
+          tables,
+          layersOf(path).rasters?.length ? "nothing: places on the map" : "nothing: invent cases",
+        ),
         form.option("count", "How many", { help: "Cases to label in this round" }),
       ),
       folded(

@@ -1,6 +1,6 @@
 // Labelling one case after another, from the keyboard. Each answer is on disk before the next.
 import { div, el, fill, hint } from "../../base/dom.js";
-import { counted, figure } from "../../base/format.js";
+import { capitalised, counted, figure } from "../../base/format.js";
 import { field, table } from "../../base/widgets.js";
 import { CommandLine } from "../command.js";
 import { problem } from "../form.js";
@@ -32,14 +32,14 @@ function likeness({ columns, targets, shape }, { values, nearest, picture: level
         div("", picture(nearest.picture, shape, "The nearest row"), hint(neighbour)),
     );
   const rows = [
-    ...columns.map((name, at) => [name, values[at], nearest?.values[at]]),
+    ...columns.map((name, at) => [
+      name,
+      nearest && values[at] !== nearest.values[at] ? el("mark", {}, values[at]) : values[at],
+      nearest?.values[at],
+    ]),
     ...targets.map((name, at) => [name, "?", nearest?.labels[at]]),
   ];
-  const headings = [
-    "Column",
-    "This case",
-    nearest ? `Nearest known (row ${nearest.row})` : "Nearest known",
-  ];
+  const headings = ["Column", "This case", "Nearest row"];
   return table("The case", headings, rows);
 }
 
@@ -145,8 +145,8 @@ class Labeller {
       cases[index].predictions[0] && hint(`The model expects ${guess}.`),
       div(
         "controls",
-        keyed("S", "Skip", () => this.send({ index, answer: "skipped" })),
-        keyed("N", "Not a real case", () => this.send({ index, answer: "not real" })),
+        keyed("S", "Skip", () => this.send({ index, answer: "skip" })),
+        keyed("N", "Not a real case", () => this.send({ index, answer: "not a real case" })),
         this.undo(),
       ),
     ];
@@ -183,7 +183,11 @@ class Labeller {
         : div(
             "grid",
             likeness(queue, cases[index]),
-            div("stack", el("p", {}, cases[index].why), this.answers(queue, index)),
+            div(
+              "stack",
+              el("p", {}, capitalised(cases[index].why ?? "")),
+              this.answers(queue, index),
+            ),
           ),
       this.command,
     );

@@ -21,7 +21,7 @@ const keyOf = (/** @type {string} */ input) => `raster of ${input}`;
  * A file that serves several inputs has a band for each, which the library finds by name.
  * @type {(settings: Settings, model: Model) => string[]}
  */
-function layersOf(settings, { inputs }) {
+function rasterWords(settings, { inputs }) {
   const files = inputs.map((input) => textOf(settings, keyOf(input)));
   const layers = files.map((file, at) => {
     const isShared = files.indexOf(file) !== files.lastIndexOf(file);
@@ -65,7 +65,7 @@ export function mapPanel(path, model) {
     return form.choice(keyOf(input), input, [["", "no raster"], ...rasters()]);
   });
   const order = () => {
-    const layers = layersOf(settings, model);
+    const layers = rasterWords(settings, model);
     const output = textOf(settings, "output") || freeName(`${stem(path)}-map`, ".tif");
     const options = only(settings, ["at", "crs"]);
     return layers.length ? { command: "map", operands: [path, ...layers], options, output } : null;

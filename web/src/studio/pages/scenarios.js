@@ -85,7 +85,7 @@ function changeFields(change, inputs, redraw) {
     const typed = el("input", {
       type: "text",
       value: change.values[at] ?? "",
-      change: () => set(typed.value),
+      change: (event) => set(event.target.value),
     });
     return field(part, input.levels ? menu(input.levels, change.values[at], set) : typed);
   });
@@ -127,14 +127,16 @@ function builder(scenarios, inputs) {
       const name = el("input", {
         type: "text",
         value: scenario.name,
-        change: () => (scenario.name = name.value) && remember(),
+        change: (event) => {
+          scenario.name = event.target.value;
+          remember();
+        },
       });
       const remove = (/** @type {number} */ at) =>
-        after(
-          () =>
-            scenario.changes.splice(at, 1) &&
-            (scenario.changes.length || scenarios.splice(index, 1)),
-        );
+        after(() => {
+          scenario.changes.splice(at, 1);
+          if (!scenario.changes.length) scenarios.splice(index, 1);
+        });
       const rows = scenario.changes.map((change, at) => {
         const row = div(
           "controls",
@@ -151,12 +153,7 @@ function builder(scenarios, inputs) {
         "quiet",
       );
       more.name += index;
-      return div(
-        "scenario stack",
-        div("controls", field("Scenario", name)),
-        rows,
-        div("controls", more),
-      );
+      return div("scenario stack", div("controls spread", field("Scenario", name), more), rows);
     });
     fill(place, blocks, div("controls", button("Add a scenario", after(add))));
   }

@@ -73,18 +73,16 @@ const handFields = (form) =>
     "fields",
     form.option("hidden", "Hidden units", {
       blank: "rule of thumb",
-      help: "Such as 12, or 35,20 for two layers",
+      help: "As in 12, or 35,20",
     }),
-    form.option("solver", "Solver"),
-    form.option("epochs", "Epochs"),
-    form.option("restarts", "Restarts"),
-    form.option("activation", "Activation"),
-    form.option("rate", "Learning rate"),
-    form.option("decay", "Weight decay"),
-    form.option("control", "Control rows", {
-      help: "The share that is kept out, to stop training and give the error",
-    }),
-    form.option("no-shuffle", "Do not shuffle"),
+    form.option("solver", "Solver", { help: "" }),
+    form.option("epochs", "Epochs", { help: "Passes over the rows" }),
+    form.option("restarts", "Restarts", { help: "The best is kept" }),
+    form.option("activation", "Activation", { help: "" }),
+    form.option("rate", "Learning rate", { help: "" }),
+    form.option("decay", "Weight decay", { help: "" }),
+    form.option("control", "Share of control rows", { help: "" }),
+    form.option("no-shuffle", "Do not shuffle the rows", { help: "" }),
   );
 
 /** @type {(form: Form, names: string[]) => Child} */
@@ -148,8 +146,10 @@ function fitForm(summary, path) {
   const settings = formSettings("fit", path);
   const form = new Form(settings);
   const byHand = handFields(form);
-  const name = form.text("name", "Name of the model", "", "It is saved in this folder");
+  const name = form.text("name", "Name of the model", "");
+
   const effort = form.option("effort", "Effort");
+
   const setMode = (/** @type {string} */ mode) => {
     byHand.hidden = !(effort.hidden = mode === "By hand");
     if (mode !== (settings.mode ?? "Automatic")) form.set("mode", mode);
@@ -171,8 +171,9 @@ function fitForm(summary, path) {
     fitTask,
     { title: "A new model", action: "Train", order: () => fitOrder(settings, summary, path) },
     columns,
+    name,
     switcher("Way of training", ["Automatic", "By hand"], mode, setMode),
-    div("fields", name, effort),
+    effort,
     byHand,
     furtherFields(
       form,
@@ -215,9 +216,11 @@ export function trainPage() {
   return [
     progressOf(summaryTask, { withNotes: false }),
     summaryTask.watch(trouble, showTrouble),
-    summaryTask.results(({ data }) => fitForm(data, path)),
-    liveCurves(),
-    fitTask.results(outcome),
+    div(
+      "trainer",
+      summaryTask.results(({ data }) => fitForm(data, path)),
+      div("stack", liveCurves(), fitTask.results(outcome)),
+    ),
     modelList(),
   ];
 }

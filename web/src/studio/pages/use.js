@@ -6,7 +6,18 @@ import { forecastSection } from "../../sections/forecast.js";
 import { Form, readingFields } from "../form.js";
 import { pageButton, tabs } from "../parts.js";
 import { perform } from "../server.js";
-import { dataOf, formSettings, freeName, only, readingOf, stem, tables, textOf } from "../state.js";
+import {
+  dataOf,
+  formSettings,
+  freeName,
+  layersOf,
+  listOf,
+  only,
+  readingOf,
+  stem,
+  tables,
+  textOf,
+} from "../state.js";
 import { Task } from "../task.js";
 import { downloadFile } from "../transfer.js";
 import { firstRows } from "./data.js";
@@ -20,7 +31,9 @@ const forecastTask = new Task("forecast");
 
 /** @param {string} path */
 function predictPanel(path) {
-  const settings = formSettings("predict");
+  const settings = formSettings("predict", path);
+  const sampled = listOf(layersOf(path), "rasters");
+  settings.rasters ??= sampled;
   const data = () => textOf(settings, "data");
   const form = new Form(settings, (name) => {
     if (name !== "data") return;
@@ -33,7 +46,7 @@ function predictPanel(path) {
       ? {
           command: "predict",
           operands: [path, data()],
-          options: only(settings, Object.keys(readingOf())),
+          options: only(settings, [...Object.keys(readingOf()), "rasters"]),
           output: textOf(settings, "output") || freeName(`${stem(data())}-predicted`, ".csv"),
         }
       : null;
@@ -49,12 +62,16 @@ function predictPanel(path) {
         form.file("data", "Table of new cases", tables, "choose a file"),
         form.text("output", "Save as", "automatic", "A name that ends in .csv, .xlsx or .gpkg"),
       ),
+      sampled.length > 0 && form.ticks("rasters", "Read inputs at each point from", sampled),
       folded("Correct how it is read", reading),
     ),
     predictTask.results(({ rows, outside, empty }, { output = "" }) => {
       const preview = div("stack");
       perform({ command: "inspect", operands: [output] }).then(
-        (summary) => fill(preview, firstRows(summary)),
+        (summary) => {
+          fill(preview, firstRows(summary));
+          preview.firstElementChild?.scrollBy(1e6, 0); // to the predictions
+        },
         () => {},
       );
       return card(
