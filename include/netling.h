@@ -154,6 +154,9 @@ netling_model *netling_fit(const netling_table *table, const netling_options *op
  * reported errors remain those of the first fit. */
 netling_model *netling_fit_further(const netling_model *model, const netling_table *table,
                                    const netling_options *options, netling_error *error);
+/* Fails where netling_fit_further would refuse the model, or a row of a table that is not NULL. */
+bool netling_check_further(const netling_model *model, const netling_table *table,
+                           netling_error *error);
 /* One network with random weights and the layers of the option `new`, for netling_fit_further. It
  * scales nothing. The options `inputs` and `target` name its columns. */
 netling_model *netling_model_untrained(const netling_options *options, netling_error *error);
@@ -235,8 +238,43 @@ char *netling_simulate_file(const netling_model *model, const char *path, const 
                             const char *output, const netling_options *options,
                             netling_error *error);
 
+/* ---- A model's weights, and rows in its own terms (docs/library.md) ---- */
+
+/* The weights of one of its networks, as docs/model-format.md lays them out; NULL past the last. */
+const float *netling_model_weights(const netling_model *model, size_t network, size_t *count);
+netling_model *netling_model_copy(const netling_model *model, netling_error *error);
+/* A copy of the model with other weights: those of each network in turn. */
+netling_model *netling_model_with_weights(const netling_model *model, const float *weights,
+                                          netling_error *error);
+
+/* A model's columns are its inputs and then its targets. False past the last. */
+bool netling_model_column(const netling_model *model, size_t index, netling_column *column);
+size_t netling_model_inputs(const netling_model *model);
+/* Where each of the first `columns` stands among `names`, matched as netling_predict does. */
+bool netling_model_find(const netling_model *model, const char *const *names, size_t count,
+                        size_t columns, size_t *places, netling_error *error);
+
+/* A cell is a number, a date in seconds, or an index of `levels` (-1 for an unknown category), and
+ * NaN if it is missing. These two read text as the model's own table was read. The second gives
+ * each row of a file in turn, with all the model's columns; release it with free(). */
+bool netling_model_read_cell(const netling_model *model, size_t column, const char *text,
+                             double *cell, netling_error *error);
+double *netling_model_read_cells(const netling_model *model, const char *path, size_t *rows,
+                                 const netling_options *options, netling_error *error);
+/* A table over rows of the first `columns`. The cells and the model must outlive it. */
+netling_table *netling_model_table(const netling_model *model, const double *cells, size_t rows,
+                                   size_t columns, netling_error *error);
+
+/* The shortest text that reads back as the value, in any locale. Returns its length. */
+enum { NETLING_NUMBER_SIZE = 33 };
+size_t netling_write_number(char *text, double value, bool as_float);
+
 /* ---- Other tools' formats (docs/exchange.md) ---- */
 
+/* Writes FILE.onnx or FILE.c, which takes raw values and gives the columns of a prediction, and
+ * reports the names of both. */
+char *netling_export(const netling_model *model, const char *path, const netling_options *options,
+                     netling_error *error);
 /* A model of a network that FANN saved. The options `inputs` and `target` name its columns.
  * Or a model of rules in the Fuzzy Control Language (docs/rules.md). */
 netling_model *netling_import(const char *path, const netling_options *options,

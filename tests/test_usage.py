@@ -22,6 +22,7 @@ COMMANDS = [
     "label",
     "study",
     "serve",
+    "export",
     "import",
 ]
 

@@ -7,7 +7,7 @@
 const Command *command_at(size_t index) {
     static const Command *const COMMANDS[] = {
         &INSPECT, &FIT,      &SHOW,     &PREDICT, &SCORE, &CURVE, &REPORT, &STUDIO, &MAP,
-        &GRID,    &SIMULATE, &FORECAST, &SUGGEST, &LABEL, &STUDY, &SERVE,  &IMPORT};
+        &GRID,    &SIMULATE, &FORECAST, &SUGGEST, &LABEL, &STUDY, &SERVE,  &EXPORT, &IMPORT};
     return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
 }
 

@@ -47,7 +47,7 @@ extern const Command SUGGEST, LABEL, STUDY;
 extern const Command SIMULATE, FORECAST;
 
 extern const Command REPORT, STUDIO;
-extern const Command SERVE, IMPORT;
+extern const Command SERVE, EXPORT, IMPORT;
 
 /* The `run` of a command that serves. Its report is JSON's null, for it prints as it starts. */
 json_t *run_in_server(Call *call);

@@ -3,6 +3,7 @@ cli_sources = files(
   'command.c',
   'curve.c',
   'events.c',
+  'export.c',
   'fit.c',
   'forecast.c',
   'grid.c',

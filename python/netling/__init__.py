@@ -10,7 +10,7 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
 from netling._errors import DataError, DataWarning, DivergedError, Error, OptionError
-from netling._estimators import Classifier, Regressor, load
+from netling._estimators import Classifier, Regressor, import_model, load
 from netling._library import lib as _lib
 from netling._model import Model
 from netling._rasters import grid
@@ -29,6 +29,7 @@ __all__ = [
     "Regressor",
     "Table",
     "grid",
+    "import_model",
     "load",
     "read_table",
     "study",

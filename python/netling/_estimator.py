@@ -346,6 +346,13 @@ class Estimator(Parameters):
         """Writes the file that `netling.load` and the command line read."""
         self._fitted().save(path)
 
+    def export(self, path: Path, *, bare: bool = False) -> dict[str, Any]:
+        """Writes FILE.onnx or FILE.c, and reports the names of its inputs and outputs.
+
+        `bare` leaves out the interval and the outside flag.
+        """
+        return self._fitted().export(path, bare=bare)
+
     @classmethod
     def _of_model(cls, model: Model) -> Self:
         stored = {python_name(name): text for name, text in model.describe()["options"].items()}

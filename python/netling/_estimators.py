@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import warnings
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -239,5 +240,18 @@ def load(path: Path) -> Regressor | Classifier:
 
     Classes that are all whole numbers, or False and True, come back as those; others as strings.
     """
-    model = Model.load(path)
+    return _estimator_of(Model.load(path))
+
+
+def import_model(
+    path: Path, *, inputs: Sequence[str] | None = None, target: str | Sequence[str] | None = None
+) -> Regressor | Classifier:
+    """The estimator in a file that `netling import` reads, such as a network saved by FANN.
+
+    `inputs` and `target` name a network's columns, which are else x1, x2, ... and y1, y2, ...
+    """
+    return _estimator_of(Model.imported(path, inputs=inputs, target=target))
+
+
+def _estimator_of(model: Model) -> Regressor | Classifier:
     return Classifier._of_model(model) if model.classes else Regressor._of_model(model)

@@ -123,6 +123,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "explain": (c_bool, pointer, pointer, pointer, pointer),
     "grid": (pointer, c_char_p, pointer, c_size_t, c_char_p, pointer, pointer),
     "raster_cells": (pointer, c_char_p, pointer, pointer),
+    "export": (pointer, pointer, c_char_p, pointer, pointer),
+    "import": (pointer, c_char_p, pointer, pointer),
     "is_raster": (c_bool, c_char_p),
     "net_new": (pointer, pointer, c_size_t, pointer, pointer),
     "net_weights": (pointer, pointer, c_char_p, c_char_p, pointer),

@@ -62,6 +62,15 @@ class Model:
         call(lib.netling_model_save, self, c_path(path))
 
     @classmethod
+    def imported(cls, path: Path, **options: object) -> Self:
+        """Reads another tool's file, as `netling import` does."""
+        return cls(call(lib.netling_import, c_path(path), Options(options)))
+
+    def export(self, path: Path, *, bare: bool = False) -> dict[str, Any]:
+        """Writes FILE.onnx or FILE.c as `netling export` does, and returns its report."""
+        return report(lib.netling_export, self, c_path(path), Options({"bare": bare}))
+
+    @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         return cls(call(lib.netling_model_from_bytes, content, len(content)))
 

@@ -7,6 +7,8 @@ dependencies:
   - python=3.12
   - numpy
   - scikit-learn
+  - onnx
+  - onnxruntime
   - pandas
   - polars
   - pyarrow

@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-static const char ALWAYS_MISSING[] =
-    "NA,N/A,n/a,NaN,nan,?,NULL,null,<NA>,\\N,#N/A,#N/B,#N/D,#NV,#NAME?";
+const char ALWAYS_MISSING[] = "NA,N/A,n/a,NaN,nan,?,NULL,null,<NA>,\\N,#N/A,#N/B,#N/D,#NV,#NAME?";
 static const char MISSING_AMONG_VALUES[] =
     "na,n/a,n.a.,#na,nan,-nan,-nan(ind),-1.#IND,1.#QNAN,nat,null,none,nil,missing,nodata,no data,"
     ".,..,...,-,--,---,–,—";

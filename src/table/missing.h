@@ -6,6 +6,9 @@
 
 enum { MOST_FOUND_CODES = 6 };
 
+/* The list of words that are missing even among categories. */
+extern const char ALWAYS_MISSING[];
+
 /* `na` is the option of that name, or NULL. Its items add to the usual words; `none` drops those.
  */
 bool na_keeps_usual(const char *na);
