@@ -13,7 +13,7 @@
 
 enum {
     /* A larger body goes to a worker and counts against the budget, so small ones never wait. */
-    SMALL_BODY = 16 << 10,
+    SMALL_BODY = 4 << 10,
     BODIES_IN_BUDGET = 16,
     SLOWEST_BYTES_A_SECOND = 32 << 10,
     SPARE_CONNECTIONS = 64, /* accepted while others are being dropped to make room */

@@ -19,7 +19,7 @@ server_sources = files(
 )
 
 # netling serve
-server_sources += files('serve.c')
+subdir('serve')
 
 # netling studio
 server_sources += files(

@@ -5,7 +5,6 @@
 #define TASK "task", "fit"
 #define DEFAULT_FIT "the default fit", "fit"
 #define BY_HAND "one network, by hand", "fit"
-#define BY_HAND_OR_SERVED "one network, by hand", "fit serve"
 #define BY_HAND_OR_STUDIED "one network, by hand", "fit study"
 #define RUNNING "while one network trains", "fit"
 #define SPACE "space", "fit"
@@ -108,15 +107,16 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_ACTIVATION] = {"activation", NETLING_CHOICE, "tanh|sigmoid|relu|silu", "tanh",
                            "one network, by hand", "fit serve study", "of the hidden units",
                            NO_RANGE},
-    [OPTION_OUTPUT] = {"output", NETLING_CHOICE, "linear|sigmoid", "linear", BY_HAND_OR_SERVED,
-                       "of the output units; sigmoid ones learn by squared error", NO_RANGE},
+    [OPTION_OUTPUT] = {"output", NETLING_CHOICE, "linear|sigmoid", "linear", "one network, by hand",
+                       "fit serve", "of the output units; sigmoid ones learn by squared error",
+                       NO_RANGE},
     [OPTION_SOLVER] = {"solver", NETLING_CHOICE, "adam|sgd|rprop|lbfgs|lm|bayes", NULL,
                        BY_HAND_OR_STUDIED, "else chosen from the size of the network and table",
                        NO_RANGE},
-    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, "one network, by hand",
-                       "fit serve study", "the most passes over the training rows", ANY_COUNT},
-    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, "one network, by hand",
-                      "fit serve study", "rows for each step of adam or sgd", ANY_COUNT},
+    [OPTION_EPOCHS] = {"epochs", NETLING_INTEGER, "N", NULL, "one network, by hand", "fit study",
+                       "the most passes over the training rows", ANY_COUNT},
+    [OPTION_BATCH] = {"batch", NETLING_INTEGER, "N", NULL, "one network, by hand", "fit study",
+                      "rows for each step of adam or sgd", ANY_COUNT},
     [OPTION_RATE] = {"rate", NETLING_NUMBER, "R", NULL, "one network, by hand", "fit serve study",
                      "the learning rate of adam or sgd", 1e-12, 1e12},
     [OPTION_MOMENTUM] = {"momentum", NETLING_NUMBER, "M", "0.9", BY_HAND,

@@ -2,7 +2,6 @@
 #include "fit/network.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Low, since the solver starts afresh in each call and must not undo what has been learnt. */
@@ -15,14 +14,6 @@ typedef struct {
     netling_error *errors; /* one for each member */
 } Further;
 
-static Model *copy_model(const Model *model, netling_error *error) {
-    size_t size = 0;
-    char *bytes = netling_model_to_bytes(model, &size, error);
-    Model *copy = bytes ? netling_model_from_bytes(bytes, size, error) : NULL;
-    free(bytes);
-    return copy;
-}
-
 static const char *cell_fault(const Model *model, size_t column, double value) {
     const size_t inputs = model->encoding.column_count;
     if (isinf(value))
@@ -34,6 +25,52 @@ static const char *cell_fault(const Model *model, size_t column, double value) {
     return NULL;
 }
 
+static bool check_cells(const Model *model, const Table *table, const Values *columns,
+                        netling_error *error) {
+    for (size_t row = 0; row < table->rows; row++) {
+        for (size_t column = 0; column < model->schema.count; column++) {
+            const char *fault = cell_fault(model, column, value_at(&columns[column], row));
+            if (fault)
+                return fail_at(error, NETLING_BAD_DATA,
+                               (Place){table->source, table_place(table, row, 0).row,
+                                       model->schema.columns[column].name},
+                               "%s", fault);
+        }
+    }
+    return true;
+}
+
+static bool check_model(const Model *model, netling_error *error) {
+    /* Such a model has only its constant to give, whatever its networks learn. */
+    for (size_t target = 0; model->targets && target < model->target_count; target++) {
+        if (model->targets[target].scale == 0)
+            return fail_at(error, NETLING_BAD_DATA,
+                           (Place){.column = model_target_spec(model, target)->name},
+                           "it never varied in the first fit, so the model cannot learn it now; "
+                           "fit a new one to more rows");
+    }
+    return model_learns(model, error);
+}
+
+/* The table's columns in the model's terms, if the model can learn each row; else NULL. */
+static Values *learnable_columns(const Model *model, const Table *table, Arena *arena,
+                                 netling_error *error) {
+    Values *columns = ARENA_NEW(arena, Values, model->schema.count);
+    bool ok = arena_ok(arena, error) &&
+              schema_apply(&model->schema, model->schema.count, table, columns, arena, error) &&
+              check_cells(model, table, columns, error);
+    return ok ? columns : NULL;
+}
+
+bool netling_check_further(const netling_model *model, const netling_table *table,
+                           netling_error *error) {
+    Arena arena = {0};
+    bool ok =
+        check_model(model, error) && (!table || learnable_columns(model, table, &arena, error));
+    arena_free(&arena);
+    return ok;
+}
+
 static bool take_rows(Fit *fit, netling_error *error) {
     Model *model = fit->model;
     const Table *table = fit->table;
@@ -41,13 +78,6 @@ static bool take_rows(Fit *fit, netling_error *error) {
     if (!arena_ok(&fit->arena, error))
         return false;
     for (uint32_t row = 0; row < table->rows; row++) {
-        for (size_t column = 0; column < model->schema.count; column++) {
-            const char *fault = cell_fault(model, column, value_at(&fit->columns[column], row));
-            Place place = {table->source, fault ? table_place(table, row, 0).row : 0,
-                           model->schema.columns[column].name};
-            if (fault)
-                return fail_at(error, NETLING_BAD_DATA, place, "%s", fault);
-        }
         if (row_is_usable(model, fit->columns, row) && fit_row_weight(fit, fit->columns, row) > 0) {
             fit->rows.items[fit->rows.count++] = row;
             model->fingerprint =
@@ -64,18 +94,8 @@ static bool take_table(Fit *fit, netling_error *error) {
     size_t column = 0;
     if (fit->table->rows > INT32_MAX)
         return fail(error, NETLING_BAD_DATA, "a fit takes at most %d rows", INT32_MAX);
-    /* Such a model has only its constant to give, whatever its networks learn. */
-    for (size_t target = 0; model->targets && target < model->target_count; target++) {
-        if (model->targets[target].scale == 0)
-            return fail_at(error, NETLING_BAD_DATA,
-                           (Place){.column = model_target_spec(model, target)->name},
-                           "it never varied in the first fit, so the model cannot learn it now; "
-                           "fit a new one to more rows");
-    }
-    fit->columns = ARENA_NEW(&fit->arena, Values, model->schema.count);
-    return arena_ok(&fit->arena, error) &&
-           schema_apply(&model->schema, model->schema.count, fit->table, fit->columns, &fit->arena,
-                        error) &&
+    fit->columns = learnable_columns(model, fit->table, &fit->arena, error);
+    return fit->columns &&
            (!weight ||
             (table_find(fit->table, weight, &column, error) && take_weights(fit, column, error))) &&
            take_rows(fit, error);
@@ -151,13 +171,13 @@ static void lift_guessed_bounds(const Fit *fit) {
 
 netling_model *netling_fit_further(const netling_model *model, const netling_table *table,
                                    const netling_options *options, netling_error *error) {
-    if (!model_learns(model, error))
+    if (!check_model(model, error))
         return NULL;
     Watch watch;
     watch_start(&watch, options, "training");
     Fit fit = {.table = table,
                .options = options,
-               .model = copy_model(model, error),
+               .model = netling_model_copy(model, error),
                .pool = pool_new(threads_wanted(options), &watch),
                .watch = &watch};
     bool ok = fit.model && take_table(&fit, error) && train_members(&fit, error);

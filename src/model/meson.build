@@ -1,5 +1,6 @@
 sources += files(
   'archive.c',
+  'cells.c',
   'describe.c',
   'domain.c',
   'encoding.c',
@@ -14,4 +15,5 @@ sources += files(
   'save.c',
   'series.c',
   'unfitted.c',
+  'weights.c',
 )

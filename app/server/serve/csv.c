@@ -1,0 +1,101 @@
+/* A message as CSV (RFC 4180): a header, and then the rows. Nothing about its layout is guessed but
+ * the separator, since the same bytes must always mean the same rows. */
+#include "../bytes.h"
+#include "../fault.h"
+#include "message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 100000 };
+
+typedef struct {
+    const char *at;
+    char stops[4]; /* the separator and the line ends */
+    Bytes cell;
+    Draft *draft;
+} Scanner;
+
+/* The first of comma, semicolon and tab that the header has outside quotes. */
+static char find_separator(const char *text) {
+    for (bool quoted = false; *text && (quoted || !strchr("\r\n", *text)); text++) {
+        quoted ^= *text == '"';
+        if (!quoted && strchr(",;\t", *text))
+            return *text;
+    }
+    return ',';
+}
+
+/* Leaves `at` on what ends the cell. */
+static bool scan_cell(Scanner *scanner) {
+    const size_t row = json_array_size(scanner->draft->rows);
+    const bool quoted = *scanner->at == '"';
+    scanner->cell.size = 0;
+    for (bool more = true; more;) {
+        const char *start = scanner->at + quoted;
+        const size_t length = strcspn(start, quoted ? "\"" : scanner->stops);
+        if (quoted && !start[length])
+            return fault_at(scanner->draft->error, row, NULL, "a quote is never closed");
+        scanner->at = start + length + quoted;
+        more = quoted && *scanner->at == '"';
+        bytes_add(&scanner->cell, start, length + more);
+    }
+    if (*scanner->at && !strchr(scanner->stops, *scanner->at))
+        return fault_at(scanner->draft->error, row, NULL, "text follows a closing quote");
+    return !scanner->cell.failed || fault_memory(scanner->draft->error);
+}
+
+/* Moves past what ended a cell, and says whether the line goes on. */
+static bool line_goes_on(Scanner *scanner) {
+    const char stop = *scanner->at;
+    scanner->at += (stop != '\0') + (stop == '\r' && scanner->at[1] == '\n');
+    return stop == scanner->stops[0];
+}
+
+static bool read_header(Scanner *scanner, json_t *names) {
+    do {
+        if (!scan_cell(scanner))
+            return false;
+        if (json_array_size(names) == MOST_COLUMNS)
+            return fault_at(scanner->draft->error, 0, NULL, "the header has too many columns");
+        if (json_array_append_new(names, json_string(scanner->cell.start)) != 0)
+            return fault_at(scanner->draft->error, 0, NULL, "the header is not UTF-8");
+    } while (line_goes_on(scanner));
+    return true;
+}
+
+static bool read_row(Scanner *scanner, const json_t *names) {
+    Draft *draft = scanner->draft;
+    size_t count = 0;
+    bool ok = draft_row(draft), more = true;
+    for (; ok && more && count < json_array_size(names); count++) {
+        const char *name = json_string_value(json_array_get(names, count));
+        /* A column with no name, as a spreadsheet or R may leave, is passed over. */
+        ok = scan_cell(scanner) &&
+             (!*name || draft_field(draft, name, scanner->cell.start, scanner->cell.size));
+        more = ok && line_goes_on(scanner);
+    }
+    return ok && ((!more && count == json_array_size(names)) ||
+                  fault_at(draft->error, json_array_size(draft->rows),
+                           json_string_value(json_array_get(names, count)),
+                           "the row has %s cells than the header's %zu", more ? "more" : "fewer",
+                           json_array_size(names)));
+}
+
+bool read_csv(Draft *draft, const char *text, size_t size) {
+    text += strspn(text, "\r\n");
+    (void)size;
+    Scanner scanner = {text, {find_separator(text), '\r', '\n'}, .draft = draft};
+    json_t *names = json_array();
+    bool ok = read_header(&scanner, names);
+    while (ok) {
+        /* An empty line is a row only if there is just one column. */
+        scanner.at += json_array_size(names) > 1 ? strspn(scanner.at, "\r\n") : 0;
+        if (!*scanner.at)
+            break;
+        ok = read_row(&scanner, names);
+    }
+    json_decref(names);
+    free(scanner.cell.start);
+    return ok;
+}

@@ -1,0 +1,19 @@
+# What reads a message; the fuzzer uses these too.
+message_sources = files('csv.c', 'message.c', 'rows.c', 'weights.c', 'xml.c')
+server_sources += message_sources + files(
+  'answer.c',
+  'experience.c',
+  'journal.c',
+  'learn.c',
+  'learner.c',
+  'metrics.c',
+  'model_file.c',
+  'routes.c',
+  'screen.c',
+  'serve.c',
+  'specification.c',
+  'store.c',
+  'study.c',
+  'versions.c',
+  'visit.c',
+)
