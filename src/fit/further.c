@@ -41,6 +41,8 @@ static bool check_cells(const Model *model, const Table *table, const Values *co
 }
 
 static bool check_model(const Model *model, netling_error *error) {
+    if (!model_learns(model, error))
+        return false;
     /* Such a model has only its constant to give, whatever its networks learn. */
     for (size_t target = 0; model->targets && target < model->target_count; target++) {
         if (model->targets[target].scale == 0)
@@ -49,7 +51,7 @@ static bool check_model(const Model *model, netling_error *error) {
                            "it never varied in the first fit, so the model cannot learn it now; "
                            "fit a new one to more rows");
     }
-    return model_learns(model, error);
+    return true;
 }
 
 /* The table's columns in the model's terms, if the model can learn each row; else NULL. */

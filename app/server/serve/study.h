@@ -3,6 +3,8 @@
 
 #include "screen.h"
 
+#include <stdint.h>
+
 enum { OLD, NEW, SIDE_COUNT };
 
 typedef struct {
