@@ -6,6 +6,8 @@ channels:
 dependencies:
   - python=3.12
   - catboost=1.2
+  - fastapi
+  - httptools
   - jax
   - jaxlib=*=cpu*
   - lightgbm
@@ -24,5 +26,7 @@ dependencies:
   - sqlite>=3.45 # an older one overwrites the library that GDAL needs
   - threadpoolctl
   - time
+  - uvicorn
+  - uvloop
   - mypy
   - ruff

@@ -23,6 +23,7 @@ SUITES = [
     "exact",
     "scale",
     "map",
+    "serve",
 ]
 EFFORTS = ["quick", "standard", "best"]
 PEERS = ["catboost", "lightgbm", "mlp", "numpy", "fann", "nnet", "lbfgs"]
