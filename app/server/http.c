@@ -25,7 +25,7 @@ struct Http {
     Listener listener;
     Guard guard;
     Clients clients;
-    Workers workers;
+    Workers for_slow, for_large; /* apart, so that a large question never waits for a lesson */
     struct MHD_Daemon *daemon;
     atomic_size_t in_hand; /* requests */
     atomic_size_t held;    /* bytes of large bodies and replies */
@@ -153,7 +153,8 @@ static void hand_to_worker(Exchange *exchange) {
     exchange->job = (Job){.run = answer_aside, .context = exchange};
     client_of(exchange->connection)->deadline = INFINITY;
     MHD_suspend_connection(exchange->connection);
-    if (workers_add(&exchange->http->workers, &exchange->job))
+    Http *http = exchange->http;
+    if (workers_add(exchange->route->slow ? &http->for_slow : &http->for_large, &exchange->job))
         return;
     reply_error(&exchange->request, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is stopping");
     MHD_resume_connection(exchange->connection);
@@ -233,7 +234,8 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 
 static bool start_threads(Http *http, netling_error *error) {
     const HttpSettings *settings = &http->settings;
-    if (workers_start(&http->workers) && clients_start(&http->clients, settings->most_connections))
+    if (workers_start(&http->for_slow) && workers_start(&http->for_large) &&
+        clients_start(&http->clients, settings->most_connections))
         http->daemon = MHD_start_daemon(
             MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request,
             http, MHD_OPTION_LISTEN_SOCKET, http->listener.socket, //
@@ -278,7 +280,8 @@ void http_stop(Http *http) {
         return;
     for (double end = clock_now() + SECONDS_TO_FINISH; http->in_hand && clock_now() < end;)
         clock_pause(0.002);
-    workers_stop(&http->workers);
+    workers_stop(&http->for_slow);
+    workers_stop(&http->for_large);
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
     else

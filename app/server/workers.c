@@ -39,6 +39,8 @@ bool workers_add(Workers *workers, Job *job) {
 }
 
 void workers_stop(Workers *workers) {
+    if (!workers->count)
+        return;
     pthread_mutex_lock(&workers->lock);
     workers->stopping = true;
     pthread_cond_broadcast(&workers->changed);
