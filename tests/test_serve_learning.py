@@ -137,6 +137,22 @@ def test_a_key_is_stored_once_and_a_restart_carries_on(netling):
     assert "other columns" in netling.error("serve", *LEARNING, "--port", 0)
 
 
+def test_a_model_file_counts_only_when_it_holds_a_new_model(netling):
+    def versions(model):
+        with Server(netling, model, *LEARNING[1:], "--keep", 1) as server:
+            server.ask("POST", "/restore/1")
+            netling.write("model.netling", (netling.folder / "model.netling").read_bytes())
+            time.sleep(0.3)  # for it to notice both that and the new current.netling
+            return [(x["version"], x["origin"]) for x in server.ask("GET", "/versions")["versions"]]
+
+    netling.fit(plots(), *TINY_NETWORK)
+    assert versions("model.netling") == [(2, "restored"), (1, "start")]
+    netling.fit(plots(), *TINY_NETWORK, "--seed", 7)
+    assert versions("model.netling") == [(4, "restored"), (3, "file"), (1, "start")]
+    assert versions("model.netling") == [(5, "restored"), (3, "file"), (1, "start")]
+    assert versions("live/current.netling") == [(6, "restored"), (3, "file"), (1, "start")]
+
+
 def test_a_damaged_journal_is_reported_and_left_alone(netling):
     (netling.folder / "live").mkdir()
     line = json.dumps({"rows": rows_of(XOR)})

@@ -55,7 +55,21 @@ static bool check_fit(Service *service, const netling_model *model, netling_erro
                         service->store.path);
 }
 
-/* A folder that holds versions takes precedence over the model named. */
+/* Takes over `model`. The same file, merely copied again, must not undo what was learnt since. */
+static bool take_file(Service *service, const Call *call, netling_model *model,
+                      netling_error *error) {
+    if (versions_know(&service->versions, model)) {
+        netling_model_free(model);
+        return true;
+    }
+    const size_t number = versions_publish(&service->versions, model, ORIGIN_FILE, NULL, error);
+    if (number && !call->quiet)
+        print_line(stderr, "Serving version %zu, from the new %s.", number,
+                   call->operands.items[0]);
+    return number != 0;
+}
+
+/* It carries on from the folder's versions, unless the model file was replaced meanwhile. */
 static bool load_first(Service *service, Call *call) {
     netling_error *error = &call->error;
     netling_model *model = call->operands.count ? netling_model_load(call->operands.items[0], error)
@@ -70,6 +84,8 @@ static bool load_first(Service *service, Call *call) {
     if (ok && !call->quiet)
         print_line(stderr, "Carrying on from version %zu in %s.", service->versions.current->number,
                    service->store.path);
+    if (ok && call->operands.count)
+        return take_file(service, call, model, error);
     netling_model_free(model);
     return ok;
 }
@@ -92,16 +108,12 @@ static bool start_learning(Service *service, Call *call) {
 static void take_replacement(Service *service, const Call *call, const char *path) {
     netling_error error;
     netling_model *model = netling_model_load(path, &error);
-    size_t number = 0;
-    if (model && check_fit(service, model, &error))
-        number = versions_publish(&service->versions, model, ORIGIN_FILE, NULL, &error);
-    else
+    const bool fits = model && check_fit(service, model, &error);
+    if (!fits)
         netling_model_free(model);
-    if (!number)
+    if (!fits || !take_file(service, call, model, &error))
         print_line(stderr, "netling: the model file has changed, but is not served: %s",
                    error.message);
-    else if (!call->quiet)
-        print_line(stderr, "Serving version %zu, from the new %s.", number, path);
 }
 
 static void observe(void *context, const Route *route, unsigned status, double seconds) {

@@ -131,17 +131,48 @@ static void make_current(Versions *versions, Version *version) {
     point_to(versions, version);
 }
 
-/* The oldest always stays. */
+/* The newest that came from the model file. */
+static const Version *find_source(const Versions *versions) {
+    const Version *version = versions->current;
+    while (version && version->origin != ORIGIN_START && version->origin != ORIGIN_FILE)
+        version = version->earlier;
+    return version;
+}
+
+static bool holds(const Version *version, const netling_model *model) {
+    size_t size = 0, own_size = 0;
+    char *bytes = netling_model_to_bytes(model, &size, NULL);
+    char *own = version ? netling_model_to_bytes(version->model, &own_size, NULL) : NULL;
+    const bool is_same = bytes && own && size == own_size && memcmp(bytes, own, size) == 0;
+    free(bytes);
+    free(own);
+    return is_same;
+}
+
+bool versions_know(Versions *versions, const netling_model *model) {
+    pthread_mutex_lock(&versions->publishing);
+    const bool is_known = holds(find_source(versions), model) || holds(versions->current, model);
+    pthread_mutex_unlock(&versions->publishing);
+    return is_known;
+}
+
+/* The oldest always stays, and so does the source. */
 static void forget_old_versions(Versions *versions) {
+    const Version *source = find_source(versions);
     Version *last_kept = versions->current;
     for (size_t kept = 1; kept < versions->keep && last_kept->earlier; kept++)
         last_kept = last_kept->earlier;
-    for (Version *old; (old = last_kept->earlier) && old->earlier; version_release(old)) {
+    for (Version *old; (old = last_kept->earlier) && old->earlier;) {
+        if (old == source) {
+            last_kept = old;
+            continue;
+        }
         pthread_mutex_lock(&versions->lock);
         last_kept->earlier = old->earlier;
         pthread_mutex_unlock(&versions->lock);
         if (versions->store->path)
             unlinkat(versions->store->descriptor, file_name(old->number, old->origin).text, 0);
+        version_release(old);
     }
 }
 

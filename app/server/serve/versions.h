@@ -50,6 +50,9 @@ Version *versions_current(Versions *versions);
 Version *versions_numbered(Versions *versions, size_t number);
 void version_release(Version *version);
 
+/* Whether a model file holds nothing new: the current version, or the last that came from it. */
+bool versions_know(Versions *versions, const netling_model *model);
+
 /* Takes over `model`, saves it and serves it. Returns its number, or 0. Unless `base` is NULL, it
  * fails with NETLING_CANCELLED if that is no longer the current version. */
 size_t versions_publish(Versions *versions, netling_model *model, Origin origin,
