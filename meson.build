@@ -133,5 +133,14 @@ if get_option('wheel')
   subdir('python')
   subdir_done()
 endif
+if meson.can_run_host_binaries()
+  custom_target(
+    output: 'netling.1',
+    command: [program, '--man-page'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif
 subdir('examples')
 subdir('tests')

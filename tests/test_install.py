@@ -60,3 +60,11 @@ def test_a_library_exposes_exactly_the_names_of_the_header(prefix, library, symb
 def test_the_installed_program_runs(prefix, fitted):
     installed = output_of(prefix / "bin" / "netling", "show", "model.netling", cwd=fitted.folder)
     assert installed == fitted("show", "model.netling").stdout
+
+
+def test_the_man_page_and_completions_are_installed(prefix, netling):
+    share = prefix / "share"
+    assert (share / "man/man1/netling.1").read_text() == netling("--man-page").stdout
+    assert (share / "bash-completion/completions/netling").exists()
+    assert (share / "zsh/site-functions/_netling").exists()
+    assert (share / "fish/vendor_completions.d/netling.fish").exists()

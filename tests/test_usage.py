@@ -40,7 +40,7 @@ def test_version(netling):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example_and_fits_a_terminal(netling, command):
     text = netling(command, "--help").stdout
-    assert f"Example:\n  netling {command} " in text
+    assert re.search(f"Example:\n(  .*\n)*  netling {command} ", text)
     assert all(f"  --{name}" in text for name in ["json", "quiet", "threads", "seed"])
     assert max(map(len, text.splitlines())) <= 80
     assert netling("help", command).stdout == text

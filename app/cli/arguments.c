@@ -21,34 +21,38 @@ const netling_option *any_option_at(size_t index) {
     return index < count ? netling_option_at(index) : OWN[index - count];
 }
 
+const netling_option *option_named(const Command *command, const char *name) {
+    const netling_option *option = NULL;
+    for (size_t i = 0; (option = any_option_at(i)); i++)
+        if (strcmp(option->name, name) == 0 && command_takes(command, option))
+            break;
+    return option;
+}
+
 static Phrase suggestion(const Spelling *spelling, const char *dashes) {
     return spelling->nearest ? phrase("; did you mean %s%s?", dashes, spelling->nearest)
                              : phrase("%s", "");
 }
 
 static bool find_command(Call *call, const char *name) {
+    call->command = command_named(name);
+    if (call->command)
+        return true;
     Spelling spelling = {.typed = name};
-    for (size_t i = 0; command_at(i); i++) {
-        if (strcmp(command_at(i)->name, name) == 0) {
-            call->command = command_at(i);
-            return true;
-        }
+    for (size_t i = 0; command_at(i); i++)
         spelling_consider(&spelling, command_at(i)->name);
-    }
     return refuse(call, NETLING_BAD_OPTION, "there is no command \"%s\"%s", name,
                   suggestion(&spelling, "").text);
 }
 
 static const netling_option *find_option(Call *call, const char *name) {
+    const netling_option *option = option_named(call->command, name);
+    if (option)
+        return option;
     Spelling spelling = {.typed = name};
-    for (size_t i = 0; any_option_at(i); i++) {
-        const netling_option *option = any_option_at(i);
-        if (!command_takes(call->command, option))
-            continue;
-        if (strcmp(option->name, name) == 0)
-            return option;
-        spelling_consider(&spelling, option->name);
-    }
+    for (size_t i = 0; any_option_at(i); i++)
+        if (command_takes(call->command, any_option_at(i)))
+            spelling_consider(&spelling, any_option_at(i)->name);
     Phrase hint = suggestion(&spelling, "--");
     if (call->command->output.value && strncmp(name, "out", 3) == 0)
         hint = phrase("; did you mean -o?");

@@ -8,6 +8,8 @@ extern const netling_option JSON_FLAG, QUIET_FLAG, HELP_FLAG;
 
 /* The library's options and then those flags; NULL past the end. */
 const netling_option *any_option_at(size_t index);
+/* The command's option of that name, or NULL. */
+const netling_option *option_named(const Command *command, const char *name);
 
 /* `words` follow the program's name, end with NULL, and must outlive the call. If help is asked
  * for, the call may have no command. Release the call whether or not this succeeds. */

@@ -11,6 +11,13 @@ const Command *command_at(size_t index) {
     return index < sizeof COMMANDS / sizeof(Command *) ? COMMANDS[index] : NULL;
 }
 
+const Command *command_named(const char *name) {
+    size_t index = 0;
+    while (command_at(index) && strcmp(command_at(index)->name, name) != 0)
+        index++;
+    return command_at(index);
+}
+
 bool command_takes(const Command *command, const netling_option *option) {
     const char *word = option->commands;
     for (size_t length; *word; word += length + (word[length] == ' ')) {

@@ -27,9 +27,10 @@ typedef struct {
 
 struct Command {
     const char *name;
-    const char *operands; /* as help shows them */
-    size_t least, most;   /* how many operands it takes */
-    size_t files;         /* how many of them, from the first, are files to read */
+    const char *operands;   /* as help shows them */
+    size_t least, most;     /* how many operands it takes */
+    size_t files;           /* how many of them, from the first, are files to read */
+    const char *operations; /* what the first operand may be, with bars between; else NULL */
     const char *purpose;
     const char *examples;  /* whole lines */
     netling_option output; /* what -o means; zeroed if there is no -o */
@@ -54,6 +55,7 @@ json_t *run_in_server(Call *call);
 
 /* In the order of help; NULL past the end. */
 const Command *command_at(size_t index);
+const Command *command_named(const char *name); /* or NULL */
 bool command_takes(const Command *command, const netling_option *option);
 
 /* Fills in call->error and returns false. */

@@ -87,6 +87,7 @@ const Command GRID = {
     .operands = "OPERATION INPUT...",
     .least = 2,
     .most = SIZE_MAX,
+    .operations = "info|distance|interpolate|slope|aspect|focal|reclass|blend",
     .purpose = "prepare rasters as inputs, or say what they hold",
     .examples = "  netling grid info dem.tif soil.tif\n"
                 "  netling grid distance rivers.gpkg --like dem.tif -o river.tif\n"

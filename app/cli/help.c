@@ -2,7 +2,6 @@
 #include "help.h"
 
 #include "arguments.h"
-#include "phrase.h"
 
 #include <ctype.h>
 
@@ -40,10 +39,13 @@ static void print_wrapped(const char *text, int used) {
     putchar('\n');
 }
 
+Phrase option_usage(const char *dashes, const netling_option *option) {
+    return option->value ? phrase("%s%s %s", dashes, option->name, option->value)
+                         : phrase("%s%s", dashes, option->name);
+}
+
 static void print_option(const char *dashes, const netling_option *option) {
-    int used = printf("  %s%s", dashes, option->name);
-    if (option->value)
-        used += printf(" %s", option->value);
+    int used = printf("  %s", option_usage(dashes, option).text);
     if (option->value && option->fallback)
         print_wrapped(phrase("%s (default %s)", option->help, option->fallback).text, used);
     else

@@ -1,7 +1,9 @@
 /* The netling program: parses a command, runs it, prints its report and picks the exit status. */
 #include "arguments.h"
+#include "complete.h"
 #include "events.h"
 #include "help.h"
+#include "manual.h"
 #include "signals.h"
 
 #include <errno.h>
@@ -63,6 +65,12 @@ static bool run(Call *call) {
 static bool perform(Call *call, char *const *words, size_t count) {
     if (strcmp(words[0], "--version") == 0)
         print_line(stdout, "netling %s", netling_version());
+    else if (strcmp(words[0], "--reference") == 0)
+        print_reference();
+    else if (strcmp(words[0], "--man-page") == 0)
+        print_man_page();
+    else if (strcmp(words[0], "--complete") == 0)
+        print_completions(words + 1, count - 1);
     else if (!call_parse(call, words, count))
         return false;
     else if (!call->help)

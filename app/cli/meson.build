@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'command.c',
+  'complete.c',
   'curve.c',
   'events.c',
   'export.c',
@@ -13,6 +14,7 @@ cli_sources = files(
   'inspect_command.c',
   'label.c',
   'main.c',
+  'manual.c',
   'map.c',
   'model_name.c',
   'phrase.c',
@@ -34,3 +36,8 @@ cli_sources = files(
   'terminal.c',
   'training.c',
 )
+
+datadir = get_option('datadir')
+install_data('completions/netling.bash', rename: 'netling', install_dir: datadir / 'bash-completion/completions')
+install_data('completions/_netling', install_dir: datadir / 'zsh/site-functions')
+install_data('completions/netling.fish', install_dir: datadir / 'fish/vendor_completions.d')

@@ -152,9 +152,7 @@ static bool add_options(Order *order, json_t *options) {
 }
 
 static const char *find_command(Order *order, const char *name) {
-    for (size_t index = 0; command_at(index); index++)
-        if (strcmp(command_at(index)->name, name) == 0)
-            order->command = command_at(index);
+    order->command = command_named(name);
     for (size_t index = 0; order->command && index < sizeof COMMANDS / sizeof *COMMANDS; index++)
         if (strcmp(COMMANDS[index][0], name) == 0)
             return COMMANDS[index][1];
