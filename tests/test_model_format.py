@@ -9,6 +9,17 @@ import pytest
 from samples import blanked, numbers, plots
 
 STORED = Path(__file__).parent / "stored"
+# Each stored snapshot is from epoch 4 of 8. Its run, left alone, ended with these training and
+# control errors, which a resumed one reaches only with all of the solver's state.
+LAST_ERRORS = {
+    "adam": (0.373989, 0.413249),
+    "sgd": (0.351744, 0.394244),
+    "rprop": (0.639578, 0.588749),
+    "lbfgs": (0.263709, 0.199544),
+    "lm": (0.069462, 0.113371),
+    "bayes": (0.082057, 0.120442),
+}
+TYPES = {"F32": "<f4", "F64": "<f8"}
 ACTIVATIONS = {
     "linear": lambda x: x,
     "tanh": np.tanh,
@@ -25,7 +36,7 @@ def read(path):
     checksum = metadata["crc32"].encode()
     assert zlib.crc32(content.split(checksum, 1)[1]) == int(checksum, 16)
     arrays = {
-        name: np.frombuffer(content[start:][slice(*entry["data_offsets"])], "<f4")
+        name: np.frombuffer(content[start:][slice(*entry["data_offsets"])], TYPES[entry["dtype"]])
         for name, entry in header.items()
     }
     return json.loads(metadata["model"]), arrays
@@ -107,3 +118,16 @@ def test_a_model_of_format_1_still_opens_and_predicts(netling):
     rows = netling.rows("predict", STORED / "format-1.netling", "new.csv")
     expected = predict(STORED / "format-1.netling", new)
     assert numbers(rows, "y_pred") == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("solver", LAST_ERRORS)
+def test_a_snapshot_of_format_1_still_predicts_and_resumes(netling, solver):
+    snapshot, table = STORED / f"format-1-snapshot-{solver}.netling", STORED / "snapshot-rows.csv"
+    rows = netling.rows("predict", snapshot, table)
+    expected = predict(snapshot, {"a": numbers(rows, "a"), "soil": [row["soil"] for row in rows]})
+    assert numbers(rows, "y_pred") == pytest.approx(expected, abs=1e-4)
+
+    netling("fit", table, "--resume", snapshot, "--history", "history.csv", "-o", "model.netling")
+    history = np.loadtxt(netling.folder / "history.csv", delimiter=",", skiprows=1)
+    assert history[:4, 1:].ravel() == pytest.approx(read(snapshot)[1]["state.history"])
+    assert history[-1] == pytest.approx([8, *LAST_ERRORS[solver]], rel=1e-3)
