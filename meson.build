@@ -24,6 +24,8 @@ add_project_arguments(
   # Only the kernels fuse a product and a sum, and they say so; all else rounds alike everywhere.
   '-ffp-contract=off',
   '-fno-math-errno',
+  # Clang's default. No value changes, and GCC may then vectorise loops that compare.
+  '-fno-trapping-math',
   '-Wshadow',
   '-Wvla',
   language: ['c', 'cpp'],

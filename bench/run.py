@@ -24,6 +24,7 @@ SUITES = [
     "scale",
     "map",
     "serve",
+    "scenarios",
 ]
 EFFORTS = ["quick", "standard", "best"]
 PEERS = ["catboost", "lightgbm", "mlp", "numpy", "fann", "nnet", "lbfgs"]

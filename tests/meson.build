@@ -23,6 +23,7 @@ cmocka_tests = [
   'options',
   'pass',
   'pool',
+  'simulate',
   'train',
 ]
 

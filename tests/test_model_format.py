@@ -131,3 +131,34 @@ def test_a_snapshot_of_format_1_still_predicts_and_resumes(netling, solver):
     history = np.loadtxt(netling.folder / "history.csv", delimiter=",", skiprows=1)
     assert history[:4, 1:].ravel() == pytest.approx(read(snapshot)[1]["state.history"])
     assert history[-1] == pytest.approx([8, *LAST_ERRORS[solver]], rel=1e-3)
+
+
+def version(path):
+    return json.JSONDecoder().raw_decode(path.read_bytes()[8:].decode("latin-1"))[0][
+        "__metadata__"
+    ]["version"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"), [((), "1"), (("--lags", 2), "2"), (("--recurrent",), "2")]
+)
+def test_only_new_kinds_of_model_have_the_new_version(netling, options, expected):
+    netling.fit(plots(40), "--hidden", 2, "--epochs", 1, *options)
+    assert version(netling.folder / "model.netling") == expected
+
+
+def test_stored_rules_still_open_and_predict(netling):
+    assert version(STORED / "format-2-rules.netling") == "2"
+    netling.write("new.csv", {"temperature": [14], "depth": [80]})
+    rows = netling.rows("predict", STORED / "format-2-rules.netling", "new.csv")
+    assert numbers(rows, "quality_pred") == pytest.approx([(60 + 100 + 100) / 3])
+
+
+@pytest.mark.parametrize("kind", ["lags", "recurrent"])
+def test_a_stored_series_still_opens_and_forecasts(netling, kind):
+    """Both were fitted to this wave, from t = 0 to 199."""
+    wave = 10 + np.sin(np.arange(305) / 2)
+    netling.write("past.csv", {"t": range(300), "y": wave[:300]})
+    rows = netling.rows("forecast", STORED / f"format-2-{kind}.netling", "past.csv", "--steps", 5)
+    assert numbers(rows, "t").tolist() == [300, 301, 302, 303, 304]
+    assert numbers(rows, "y_pred") == pytest.approx(wave[300:], abs=0.1)

@@ -32,7 +32,7 @@ const Command FORECAST = {
     .files = 2,
     .purpose = "continue a time series, with intervals",
     .examples =
-        "  netling fit gauge.csv --target flow --time-column date --lags 7 -o flow.netling\n"
+
         "  netling forecast flow.netling gauge.csv --steps 14 -o fortnight.csv\n",
     .output = {.name = "o", .value = "OUT", .fallback = "-", .help = "the table to write"},
     .run_with_model = run,

@@ -9,6 +9,7 @@ sources += files(
   'input.c',
   'json.c',
   'module.c',
+  'normal.c',
   'number.cpp',
   'option_table.c',
   'options.c',

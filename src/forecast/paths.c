@@ -56,8 +56,7 @@ static double *shocks_at(const Paths *paths, size_t target, size_t step) {
 static void deal_shocks(Paths *paths, size_t target, size_t step) {
     double *shocks = shocks_at(paths, target, step);
     deal_chances(paths, shocks);
-    for (size_t path = 0; path < PATHS; path++)
-        shocks[path] = normal_quantile(shocks[path]);
+    normal_quantiles(shocks, PATHS);
 }
 
 /* Errors H steps ahead overlap: each is the sum of the news of those steps. */

@@ -16,8 +16,7 @@ void encoding_finish(Encoding *encoding) {
     }
 }
 
-/* Returns how many of the cells are missing. */
-static size_t read_cells(const Kernels *kernels, const Values *values, Cases rows, double *cells) {
+size_t read_cells(const Kernels *kernels, const Values *values, Cases rows, double *cells) {
     if (!rows.picks) {
         size_t start = rows.first * values->stride;
         return kernels->read_column(values->doubles ? values->doubles + start : NULL,

@@ -73,5 +73,8 @@ static inline size_t case_row(Cases cases, size_t index) {
     return cases.picks ? cases.picks[cases.first + index] : cases.first + index;
 }
 
+/* Copies a tile's worth of one column, and returns how many of the cells are missing. */
+size_t read_cells(const Kernels *kernels, const Values *values, Cases rows, double *cells);
+
 void encode_tile(const Encoding *encoding, const Kernels *kernels, Cases rows, size_t stride,
                  float *tile, bool find_strange, Oddities *oddities);

@@ -17,7 +17,7 @@ static inline double noise_added(const Target *target, const double predicted[3]
     double value = predicted[0];
     const double up = target->logged ? predicted[2] / value : predicted[2] - value;
     const double down = target->logged ? value / predicted[1] : value - predicted[1];
-    const double reach = up > down ? up : down;
+    const double reach = (up + down + fabs(up - down)) / 2; /* the greater, with no branch */
     if (!isfinite(reach))
         return value;
     value = target->logged ? value * pow(reach, widths) : value + reach * widths;

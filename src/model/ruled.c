@@ -53,12 +53,11 @@ bool model_of_rules(Model *model, Text text, const char *path, netling_error *er
     return (model->report || fail_memory(error)) && model_finish(model, error);
 }
 
-static void start_tile(Inference *inference, Cases tile) {
-    for (size_t input = 0; input < inference->rules->input_count; input++) {
-        for (size_t row = 0; row < tile.count; row++)
-            inference->inputs[input][row] = value_at(&tile.columns[input], case_row(tile, row));
-    }
-    inference_start(inference, tile.count);
+static void start_tile(const Model *model, Inference *inference, Cases tile) {
+    size_t missing = 0;
+    for (size_t input = 0; input < inference->rules->input_count; input++)
+        missing += read_cells(model->kernels, &tile.columns[input], tile, inference->inputs[input]);
+    inference_start(inference, tile.count, missing > 0);
 }
 
 static size_t missing_inputs(const Inference *inference, size_t row) {
@@ -88,7 +87,7 @@ static void write_output(const Predictor *predictor, const Variable *output, dou
 void predict_by_rules(Predictor *predictor, Cases cases, double *predictions) {
     const Rules *rules = predictor->model->rules;
     for (size_t done = 0; done < cases.count; done += TILE_ROWS) {
-        start_tile(predictor->inference, cases_tile(cases, done));
+        start_tile(predictor->model, predictor->inference, cases_tile(cases, done));
         inference_conclude(predictor->inference);
         for (const Variable *variable = rules->variables;
              variable < rules->variables + rules->variable_count; variable++) {
@@ -117,7 +116,8 @@ static void add_strength(Buffer *text, double strength) {
 void explain_row(Predictor *predictor, const Values *columns, size_t row, Buffer *text) {
     const Rules *rules = predictor->model->rules;
     const size_t start = text->size;
-    start_tile(predictor->inference, (Cases){.columns = columns, .first = row, .count = 1});
+    start_tile(predictor->model, predictor->inference,
+               (Cases){.columns = columns, .first = row, .count = 1});
     for (const Rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
         const double strength =
             weight_of(rules, rule) * *inference_condition(predictor->inference, rule);
@@ -148,7 +148,8 @@ bool netling_explain(const netling_model *model, const netling_table *table, dou
     const bool ok = arena_ok(&arena, error) &&
                     schema_apply(&model->schema, rules->input_count, table, columns, &arena, error);
     for (size_t done = 0; ok && done < table->rows; done += TILE_ROWS) {
-        start_tile(inference, cases_tile((Cases){.columns = columns, .count = table->rows}, done));
+        start_tile(model, inference,
+                   cases_tile((Cases){.columns = columns, .count = table->rows}, done));
         for (size_t index = 0; index < rules->rule_count; index++) {
             const double weight = weight_of(rules, &rules->rules[index]);
             const double *degrees = inference_condition(inference, &rules->rules[index]);

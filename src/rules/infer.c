@@ -43,14 +43,10 @@ static void find_membership(const Term *term, const double *restrict values, siz
     }
 }
 
-void inference_start(Inference *inference, size_t rows) {
+void inference_start(Inference *inference, size_t rows, bool any_missing) {
+    inference->any_missing = any_missing;
     const Rules *rules = inference->rules;
     inference->rows = rows;
-    inference->any_missing = false;
-    for (size_t input = 0; input < rules->input_count; input++) {
-        for (size_t row = 0; row < rows; row++)
-            inference->any_missing |= isnan(inference->inputs[input][row]) != 0;
-    }
     for (size_t index = 0; index < rules->term_count; index++) {
         const Variable *variable = &rules->variables[rules->terms[index].variable];
         if (!variable->is_output)

@@ -26,7 +26,7 @@ typedef struct Inference {
 /* NULL if memory runs out. */
 Inference *inference_make(const Rules *rules, Arena *arena);
 /* Finds the memberships of that many rows of inputs. Then one of the next two may follow. */
-void inference_start(Inference *inference, size_t rows);
+void inference_start(Inference *inference, size_t rows, bool any_missing);
 /* How far a rule's condition holds; 0 if it reads a missing input. Valid until the next call. */
 const double *inference_condition(Inference *inference, const Rule *rule);
 void inference_conclude(Inference *inference);

@@ -7,9 +7,10 @@
 static void apply_normal(const Law *law, bool are_normal, double *cells, size_t count) {
     const double mean = law->parameters[0];
     const double deviation = law->parameters[1];
+    if (!are_normal)
+        normal_quantiles(cells, count);
     for (size_t index = 0; index < count; index++)
-        cells[index] =
-            mean + deviation * (are_normal ? cells[index] : normal_quantile(cells[index]));
+        cells[index] = mean + deviation * cells[index];
     for (size_t index = 0; law->kind == LAW_LOGNORMAL && index < count; index++)
         cells[index] = exp(cells[index]);
 }

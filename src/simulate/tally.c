@@ -9,8 +9,8 @@
 enum {
     WAITING = 1024,
     STEP_BITS = 8, /* each doubling of the distance has 256 bins */
-    SIDE_BINS = 24 << STEP_BITS,
-    BIN_COUNT = 2 * SIDE_BINS,
+    SIDE_BINS = 36 << STEP_BITS,
+    BIN_COUNT = 2 * SIDE_BINS + 1,
     MANTISSA_BITS = 52,
 };
 
@@ -27,18 +27,28 @@ void tally_make(Tally *tally, const double *thresholds, size_t threshold_count, 
         tally->bins[bin].range = range_empty();
 }
 
+/* The centre itself has the middle bin. */
 static size_t bin_of(double units) {
     const size_t steps = size_min(
         (bits_of(fabs(units) + 1) - bits_of(1)) >> (MANTISSA_BITS - STEP_BITS), SIDE_BINS - 1);
-    return SIDE_BINS + (steps ^ -(size_t)(units < 0));
+    return SIDE_BINS + (units > 0) + (steps ^ -(size_t)(units < 0));
+}
+
+static void set_unit(Tally *tally, double middle, double whole) {
+    tally->per_unit = whole > 0 ? 1 / fmax(fmax(middle, whole * 0x1p-12), 1e-300) : 0;
 }
 
 static void add_placed(Tally *tally, const double *values, size_t count) {
+    /* Until the values differ, there is no telling how wide a bin should be. */
+    for (size_t index = 0; tally->per_unit == 0 && index < count; index++) {
+        if (isfinite(values[index]))
+            set_unit(tally, 0, fabs(values[index] - tally->centre));
+    }
     Tally own = *tally;
     for (size_t index = 0; index < count; index++) {
         const double value = values[index];
         const double offset = value - own.centre;
-        if (!isfinite(value))
+        if (!isfinite(offset))
             continue;
         Bin *bin = &own.bins[bin_of(offset * own.per_unit)];
         *bin = (Bin){range_add(bin->range, value), bin->count + 1};
@@ -57,11 +67,14 @@ void tally_finish(Tally *tally) {
         return;
     double *sorted = tally->waiting;
     sort_doubles(sorted, count);
-    const double middle = sorted[count * 3 / 4] - sorted[count / 4];
-    const double whole = sorted[count - 1] - sorted[0];
     tally->centre = sorted[count / 2];
-    const double unit = fmax(middle, whole * 0x1p-12);
-    tally->per_unit = 1 / fmax(unit > 0 ? unit : fabs(tally->centre) * 0x1p-12, 1e-100);
+    set_unit(tally, sorted[count * 3 / 4] - sorted[count / 4], sorted[count - 1] - sorted[0]);
+    /* An amount that spans orders of magnitude crowds towards 0, so its bins must too. */
+    const double low = sorted[count / 100];
+    if (low > 0 && low < tally->centre / 16) {
+        tally->centre = 0;
+        set_unit(tally, low / 16, sorted[count - 1] * 0x1p-16);
+    }
     tally->is_placed = true;
     tally->count = 0;
     add_placed(tally, sorted, count);

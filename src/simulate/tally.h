@@ -26,7 +26,8 @@ void tally_finish(Tally *tally);
 
 double tally_mean(const Tally *tally);
 double tally_deviation(const Tally *tally);
-/* Exact at 0 and 1 and for repeated values; else off by far less than the Monte Carlo error. */
+/* Exact at 0 and 1, and for a value alone in its bin; else off by far less than the Monte Carlo
+ * error. */
 double tally_quantile(const Tally *tally, double level);
 /* How many values lie below a limit, as nearly. */
 size_t tally_below(const Tally *tally, double limit);

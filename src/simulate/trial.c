@@ -69,7 +69,7 @@ static void draw_uniforms(const Run *run, size_t factor, size_t stream, bool sec
 
 static void draw_normals(const Run *run, size_t factor, size_t stream, bool second, double *cells) {
     draw_uniforms(run, factor, stream, second, cells);
-    law_apply(&(Law){LAW_NORMAL, .parameters = {0, 1}}, false, cells, run->draws.count);
+    normal_quantiles(cells, run->draws.count);
 }
 
 static void add_scaled(double *into, double share, const double *from, size_t count) {

@@ -1,7 +1,7 @@
 /* Any bytes as a model file: load it, describe it, and predict and score with it. */
 #include "fuzzing.h"
 
-#include "model/model.h"
+#include "model/series.h"
 
 #include <zlib.h>
 
@@ -49,7 +49,7 @@ static Table *table_for(const Schema *schema) {
 static void use_model(const netling_model *model) {
     netling_error error = {0};
     free(netling_model_describe(model, &error));
-    Table *table = table_for(&model->schema);
+    Table *table = table_for(model->series ? &model->series->sources : &model->schema);
     size_t width = netling_model_outputs(model, NULL);
     double *predictions = calloc(ROWS * width, sizeof *predictions);
     require(table && predictions);
@@ -59,6 +59,8 @@ static void use_model(const netling_model *model) {
             require(isnan(class) || netling_model_class(model, (size_t) class));
         }
         free(netling_score(model, table, NULL, &error));
+        if (model->series && model->series->horizon < ROWS)
+            free(netling_forecast(model, table, NULL, NULL, &error));
     }
     free(predictions);
     netling_table_free(table);

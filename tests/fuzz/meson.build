@@ -1,5 +1,5 @@
 # libFuzzer targets; run.sh builds and runs them.
-foreach name : ['table', 'model']
+foreach name : ['table', 'model', 'rules', 'scenarios']
   executable(
     'fuzz_' + name,
     'fuzz_@0@.c'.format(name),

@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh table|model [OPTION...]: fuzzes one parser under ASan and UBSan, after ./dev build.
+# run.sh TARGET [OPTION...]: fuzzes one parser under ASan and UBSan, after ./dev build.
 # With no libFuzzer options the run is short and seeded; try -max_total_time=600.
 set -eu
 cd "$(dirname "$0")/../.."
@@ -33,6 +33,13 @@ if [ "$target" = model ]; then
     seed classes --hidden 2 --target soil --epochs 2
     seed two-classes --hidden 0 --target wet --inputs depth --epochs 2
     seed default --effort quick --folds 2 --target mass --inputs depth,soil --transform log
+    cp tests/stored/format-2-*.netling "$corpus"
+elif [ "$target" = rules ]; then
+    cp examples/rules/*.fcl "$corpus"
+    set -- -max_len=4096 "$@"
+elif [ "$target" = scenarios ]; then
+    cp tests/fuzz/scenarios/* "$corpus"
+    set -- -max_len=2048 "$@"
 else
     cp tests/fuzz/tables/* "$corpus"
     set -- -max_len=4096 "$@"
