@@ -83,14 +83,16 @@ export class FigureCard {
 
   #draw() {
     if (!this.#figure || !this.#inSight || !this.#plot.clientWidth) return;
-    const { title, traces, layout, height = 320 } = this.#figure;
+    const { title, traces, layout, height: wanted = 320 } = this.#figure;
     const isNew = !this.#width;
     this.#width = this.#plot.clientWidth;
+    // A scene is sized by its height, and would overflow a narrow card.
+    const height = layout.scene ? Math.min(wanted, this.#width) : wanted;
+    this.#plot.style.height = `${height}px`;
     const frame = { template: TEMPLATE, uirevision: title, width: this.#width, height };
     const own = structuredClone(layout);
-    // A scene is sized by the height, and would overflow a narrow card.
     for (const side of own.scene ? "xyz" : "")
-      own.scene.aspectratio[side] *= Math.min(1, this.#width / (1.35 * height));
+      own.scene.aspectratio[side] *= Math.min(1, this.#width / (1.4 * height));
     Plotly.react(this.#plot, traces, { ...frame, ...own }, CONFIG);
     const events = /** @type {Plot} */ (this.#plot);
     if (isNew)

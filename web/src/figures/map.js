@@ -1,6 +1,6 @@
 // A map of predictions, flat or in relief, with the sample points, a legend and a scale bar.
 import { counted, figure } from "../base/format.js";
-import { TURNING, greyVeil, greyedSurfaces, viewpoint } from "./response.js";
+import { TURNING, greyVeil, greyedSurfaces } from "./response.js";
 import {
   CONTROL,
   DIVERGING,
@@ -161,7 +161,7 @@ function relief(figures, map, ground, veil) {
     yaxis: axis("north", { showticklabels: false }),
     zaxis: axis(height),
     aspectratio: { x: wide / unit, y: deep / unit, z: 0.45 },
-    camera: viewpoint(),
+    camera: { eye: { x: 0.5, y: -1.5, z: 1.45 }, center: { z: -0.15 } },
   };
   return {
     traces: [...greyedSurfaces(surface, veil ?? z.map(() => [])), ...points],

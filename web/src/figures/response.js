@@ -199,7 +199,7 @@ export const greyVeil = (grid, outside) => ({
 });
 
 export const TURNING = "Drag it, or use the arrow keys, to turn it.";
-export const viewpoint = () => ({ eye: { x: -1.35, y: -1.55, z: 0.85 }, center: { z: -0.15 } });
+const VIEWPOINT = { eye: { x: -1.35, y: -1.55, z: 0.95 }, center: { z: -0.2 } };
 
 /**
  * @param {Figures} figures
@@ -239,7 +239,7 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
       ];
   const [xaxis, yaxis] = axes.map(({ layout }) => layout);
   const aspectratio = { x: 1.25, y: 1.25, z: 0.8 };
-  const scene = { xaxis, yaxis, zaxis: axis(name), camera: viewpoint(), aspectratio };
+  const scene = { xaxis, yaxis, zaxis: axis(name), camera: VIEWPOINT, aspectratio };
   const margin = { l: 0, r: 0, t: 0, b: 0 };
   return {
     title: `Response to ${curve.columns[0]} and ${curve.columns[1]}`,

@@ -30,7 +30,10 @@ export function trainingCurves(history, along) {
     ].filter(({ y }) => y.some((value) => value !== null)),
     layout: {
       xaxis: axis(along),
-      yaxis: axis("error", { type: least > 0 && most > 20 * least ? "log" : "linear" }),
+      yaxis: axis(
+        "error",
+        least > 0 && most > 100 * least ? { type: "log", dtick: 1, tickformat: "~g" } : {},
+      ),
     },
     table: () => ({
       columns: [along, "train_error", "control_error"],

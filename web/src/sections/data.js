@@ -1,6 +1,6 @@
 // What a table holds.
 import { div, el, hint } from "../base/dom.js";
-import { counted, figure } from "../base/format.js";
+import { capitalised, counted, figure } from "../base/format.js";
 import { field, menu, table } from "../base/widgets.js";
 import { FigureCard, figureCard } from "../figures/card.js";
 import { correlations, distribution } from "../figures/columns.js";
@@ -74,4 +74,7 @@ export function dataFigures(summary) {
 }
 
 /** @param {Summary} summary */
-export const findings = (summary) => summary.findings.map(({ message }) => message);
+export const findings = (summary) =>
+  summary.findings.map(
+    ({ column, message }) => `${column ? `“${column}” ${message}` : capitalised(message)}.`,
+  );

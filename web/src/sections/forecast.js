@@ -19,6 +19,12 @@ function course({ time, targets, level, columns, rows, history }, target) {
   const past = history.rows.slice(-Math.max(60, 5 * rows.length));
   const x = rows.map(when);
   const flags = rows.map((row) => row.at(-1));
+  // The band opens from the last observation, so that even one step shows it.
+  const last = past.filter((row) => row[first + target] !== null).slice(-1);
+  const ends = (/** @type {number} */ part) => [
+    ...cells(last, target),
+    ...cells(rows, 3 * target + part),
+  ];
   const interval = { name: `${percent(level)} interval` };
   return {
     title: `Forecast of ${targets[target]}`,
@@ -32,9 +38,7 @@ function course({ time, targets, level, columns, rows, history }, target) {
         mode: "lines",
         line: { color: TRAINING },
       },
-      ...(isNumber
-        ? [band(x, cells(rows, 3 * target + 1), cells(rows, 3 * target + 2), interval)]
-        : []),
+      ...(isNumber ? [band([...last.map(when), ...x], ends(1), ends(2), interval)] : []),
       {
         x,
         y: cells(rows, 3 * target),

@@ -1,5 +1,5 @@
 // The command line that does what a button does.
-import { div, el } from "../base/dom.js";
+import { div, el, fill } from "../base/dom.js";
 import { button } from "../base/widgets.js";
 import { given } from "./server.js";
 import { session } from "./state.js";
@@ -8,7 +8,7 @@ const quoted = (/** @type {string} */ word) =>
   /^[\w.,/:=+@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** @param {Order} order */
-export function commandText({ command, operands, options, output }) {
+function wordsOf({ command, operands, options, output }) {
   const settings = Object.entries(given(options)).flatMap(([name, value]) => {
     const text = [value].flat().join(",");
     if (session.options[name]?.type === "flag") return `--${name}`;
@@ -17,7 +17,7 @@ export function commandText({ command, operands, options, output }) {
   const rest = [...settings, ...(output ? ["-o", output] : [])];
   const looksLikeOption = operands.some((word) => word.startsWith("-"));
   const words = looksLikeOption ? [...rest, "--", ...operands] : [...operands, ...rest];
-  return ["netling", command, ...words].map(quoted).join(" ");
+  return ["netling", command, ...words].map(quoted);
 }
 
 export class CommandLine {
@@ -31,7 +31,10 @@ export class CommandLine {
   /** @param {Order | null} order */
   show(order) {
     this.element.hidden = !order;
-    this.#code.textContent = order ? commandText(order) : "";
+    fill(
+      this.#code,
+      order && wordsOf(order).map((word, at) => [at > 0 && " ", el("span", {}, word)]),
+    );
     this.#copy.textContent = "Copy";
     return this.element;
   }

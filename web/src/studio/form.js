@@ -192,10 +192,10 @@ export class Form {
   /**
    * The whole form, with a button that starts the task.
    * @param {import("./task.js").Task<any>} task
-   * @param {{ title: string, action: string, order: () => Order | null, prepare?: () => Promise<unknown> }} words
+   * @param {{ title: string, action: string, order: () => Order | null, prepare?: () => Promise<unknown>, withNotes?: boolean }} words
    * @param {...Child} children
    */
-  card(task, { title, action, order, prepare }, ...children) {
+  card(task, { title, action, order, prepare, withNotes }, ...children) {
     const start = el("button", { type: "submit", class: "primary" }, action);
     const submit = async (/** @type {SubmitEvent} */ event) => {
       event.preventDefault();
@@ -219,7 +219,7 @@ export class Form {
       task.watch(div("controls", start), () =>
         start.setAttribute("aria-disabled", String(task.running)),
       ),
-      this.footer(task, order),
+      this.footer(task, order, withNotes),
     );
     return card;
   }
@@ -230,11 +230,13 @@ export const readingFields = (form) =>
   div(
     "fields",
     form.option("sep", "Separator", {
+      help: "",
       choices: [[",", "comma"], [";", "semicolon"], "tab", "space", ["|", "bar"]],
     }),
-    form.option("skip", "Lines to skip"),
-    form.option("header", "Names in the first row"),
+    form.option("skip", "Lines to skip", { help: "" }),
+    form.option("header", "Names in the first row", { help: "" }),
     form.option("decimal", "Decimal mark", {
+      help: "",
       choices: [
         [".", "point"],
         [",", "comma"],

@@ -100,6 +100,7 @@ function retraining(path, model, data) {
       {
         title: "Train again with the new labels",
         action: "Retrain",
+        withNotes: false,
         order: () => retrainOrder(path, model, data),
       },
       div("fields", judged),
