@@ -119,9 +119,16 @@ def source() -> str:
     own = {name: x for name, x in fitting.items() if name not in (*reading, *NOT_PARAMETERS)}
     reading |= {name: fitting[name] for name in ("categorical", "cells", "seed", "threads")}
     others = {"Reading": reading, "Map": options_of("map"), "Grid": options_of("grid")}
-    others["Simulate"] = {name: x for name, x in options_of("simulate").items() if name != "base"}
+    others["Simulate"] = {
+        name: x for name, x in options_of("simulate").items() if name not in ("base", "report")
+    }
     others["Point"] = {name: x for name, x in options_of("predict").items() if x.group == b"space"}
-    for title, left_out in {"Suggest": ("count", "pool"), "Study": ("report",)}.items():
+    omitted = {
+        "Suggest": ("count", "pool"),
+        "Study": ("report",),
+        "Report": ("target", "categorical"),
+    }
+    for title, left_out in omitted.items():
         options = options_of(title.lower()).items()
         others[title] = {n: x for n, x in options if n not in left_out and x.group != b"reading"}
     dicts = [typed_dict(f"{title}Options", options) for title, options in others.items()]

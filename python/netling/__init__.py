@@ -14,6 +14,7 @@ from netling._estimators import Classifier, Regressor, import_model, load
 from netling._library import lib as _lib
 from netling._model import Model
 from netling._rasters import grid
+from netling._report import Report
 from netling._study import study
 from netling._table import Table, read_table
 
@@ -27,6 +28,7 @@ __all__ = [
     "Model",
     "OptionError",
     "Regressor",
+    "Report",
     "Table",
     "grid",
     "import_model",

@@ -16,8 +16,15 @@ from netling._errors import DataError, DataWarning, NotFittedError, OptionError
 from netling._library import Path, python_name
 from netling._model import Model, RowPredictor
 from netling._options import option_value, watched
-from netling._parameters import MapOptions, Parameters, SimulateOptions, SuggestOptions
+from netling._parameters import (
+    MapOptions,
+    Parameters,
+    ReportOptions,
+    SimulateOptions,
+    SuggestOptions,
+)
 from netling._rasters import Rasters
+from netling._report import Report
 from netling._table import Table
 
 PARAMETERS = tuple(signature(Parameters).parameters)
@@ -341,6 +348,34 @@ class Estimator(Parameters):
     def describe(self) -> dict[str, Any]:
         """What `netling show --json` gives. `control` holds the errors on held-out rows."""
         return self._fitted().describe()
+
+    def report(
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        **options: Unpack[ReportOptions],
+    ) -> Report:
+        """The figures of `netling report`, which a notebook shows and whose `save` writes a page.
+
+        Given the arguments of `fit`, it draws the held-out predictions, which for an ensemble takes
+        as long as the fit did. Other rows are drawn as a test. Without any, it shows the scores,
+        the importances and the response curves.
+        """
+        model = self._fitted()
+        options.setdefault("threads", self.threads)
+        options.setdefault("rasters", self.rasters)
+        if X is None or (isinstance(X, Table) and isinstance(y, str) and sample_weight is None):
+            return model.report(X, verbose=self.verbose, **options)
+        answers, _ = self._target_columns(targets_of(X, y), getattr(self, "classes_", None))
+        if len(answers) != len(model.targets):
+            raise DataError(f"y has {len(answers)} columns, but the model has {len(model.targets)}")
+        given, columns = _split(X)
+        named = dict(zip(given or _numbered("x", len(columns)), columns, strict=True))
+        named = {name: model._as_learnt(name, x) for name, x in named.items()}
+        named |= dict(zip(model.targets, answers, strict=True))
+        table, _ = _table([*named], [*named.values()], sample_weight)
+        return model.report(table, verbose=self.verbose, **options)
 
     def save(self, path: Path) -> None:
         """Writes the file that `netling.load` and the command line read."""

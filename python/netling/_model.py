@@ -24,8 +24,15 @@ from netling._library import (
     take_bytes,
 )
 from netling._options import Options, watched
-from netling._parameters import MapOptions, PointOptions, SimulateOptions, SuggestOptions
+from netling._parameters import (
+    MapOptions,
+    PointOptions,
+    ReportOptions,
+    SimulateOptions,
+    SuggestOptions,
+)
 from netling._rasters import Rasters, c_rasters
+from netling._report import Report
 from netling._table import Table, as_moments
 
 
@@ -239,6 +246,21 @@ class Model:
         strengths = np.empty((table.rows, len(names)))
         call(lib.netling_explain, self, table, strengths.ctypes.data)
         return dict(zip(names, strengths.T, strict=True))
+
+    def report(
+        self,
+        columns: Mapping[str, Any] | None = None,
+        *,
+        verbose: bool = False,
+        **options: Unpack[ReportOptions],
+    ) -> Report:
+        """The page of `netling report`, on columns that hold the inputs and targets, or on none."""
+        table = None if columns is None else self._table(columns)
+        with watched(options, verbose) as given:
+            return Report(report(lib.netling_figures, self, table, given))
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
 
     def forecast(
         self, series: Mapping[str, Any] | Path, steps: int | None = None, *, seed: int | None = None
