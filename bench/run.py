@@ -25,6 +25,8 @@ SUITES = [
     "map",
     "serve",
     "scenarios",
+    "suggest",
+    "ways",
 ]
 EFFORTS = ["quick", "standard", "best"]
 PEERS = ["catboost", "lightgbm", "mlp", "numpy", "fann", "nnet", "lbfgs"]

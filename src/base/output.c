@@ -116,7 +116,7 @@ static bool find_regular_file(const char *path, int standard, struct stat *statu
            S_ISREG(status->st_mode);
 }
 
-static bool is_same_file(const char *output, const char *input) {
+bool is_same_file(const char *output, const char *input) {
     struct stat written;
     struct stat source;
     return find_regular_file(output, STDOUT_FILENO, &written) &&

@@ -19,3 +19,6 @@ bool output_write(Output *output, const void *bytes, size_t size, netling_error 
 const char *output_hand_over(Output *output, netling_error *error);
 /* Always closes. Keeps the file if `keep` is set and that succeeds, and says whether it did. */
 bool output_finish(Output *output, bool keep, netling_error *error);
+
+/* Whether both name one regular file. */
+bool is_same_file(const char *output, const char *input);

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/durable.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/random.h"
 #include "table/category.h"
 #include "table/roles.h"
@@ -216,7 +217,7 @@ bool session_open(Session *session, const char *queries, const char *data,
                     "the cases and the data must be files, not standard input");
     /* A database on a server has no folder. */
     const char *anchor = file_exists(data) ? data : queries;
-    if (strcmp(queries, data) == 0)
+    if (is_same_file(queries, data))
         return fail(error, NETLING_BAD_OPTION, "the cases and the data must be two files");
     session->folder = file_check_readable(queries, error) ? folder_hold(anchor, error) : -1;
     if (session->folder < 0 || !open_queries(session, queries, options, error) ||

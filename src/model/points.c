@@ -5,7 +5,6 @@
 #include "model/layers.h"
 #include "raster/output.h"
 #include "raster/sample.h"
-#include "raster/sites.h"
 
 typedef struct {
     const Model *model;
@@ -46,17 +45,20 @@ static bool open_points(Points *points, size_t wanted, Watch *watch, netling_err
 }
 
 /* Coordinates that name no system, under the names of the fit's own, are in the fit's system. */
-static bool assume_crs(Points *points, Sites *sites, const Table *table, netling_error *error) {
+bool model_sites(const Model *model, const Table *table, const netling_options *options,
+                 RasterStack *stack, Sites *sites, netling_error *error) {
+    if (!sites_find(sites, table, options, stack, &stack->arena, error))
+        return false;
     const char *x = NULL;
     const char *y = NULL;
     const char *wkt = NULL;
     if (sites->crs.wkt ||
-        json_unpack(points->model->report, "{s{s[ss] ss}}", "space", "xy", &x, &y, "wkt", &wkt) !=
+        json_unpack(model->report, "{s{s[ss] ss}}", "space", "xy", &x, &y, "wkt", &wkt) !=
             0 ||
         strcmp(x, table->columns[sites->columns[0]].spec.name) != 0 ||
         strcmp(y, table->columns[sites->columns[1]].spec.name) != 0)
         return true;
-    return points->stack.gdal->crs_parse(wkt, &sites->crs, &points->stack.arena, error);
+    return stack->gdal->crs_parse(wkt, &sites->crs, &stack->arena, error);
 }
 
 static bool find_coordinates(void *context, const Table *table, size_t xy[2],
@@ -64,8 +66,7 @@ static bool find_coordinates(void *context, const Table *table, size_t xy[2],
     Points *points = context;
     RasterStack *stack = &points->stack;
     Sites sites;
-    if (!sites_find(&sites, table, points->options, stack, &stack->arena, error) ||
-        !assume_crs(points, &sites, table, error))
+    if (!model_sites(points->model, table, points->options, stack, &sites, error))
         return false;
     memcpy(xy, sites.columns, sizeof sites.columns);
     for (size_t column = 0; column < points->matching.count; column++) {

@@ -2,7 +2,12 @@
 #pragma once
 
 #include "model/model.h"
+#include "raster/sites.h"
 #include "table/stream.h"
+
+/* As sites_find, with what the model remembers of its own points' coordinate system. */
+bool model_sites(const Model *model, const Table *table, const netling_options *options,
+                 RasterStack *stack, Sites *sites, netling_error *error);
 
 /* Refuses the option for a model of a time series. */
 bool check_samplable(const Model *model, const netling_options *options, netling_error *error);

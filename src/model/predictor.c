@@ -61,7 +61,7 @@ void predictor_blend(Predictor *predictor) {
     pass->flipped = NULL;
 }
 
-static const float *find_spreads(Predictor *predictor) {
+const float *predictor_spreads(Predictor *predictor) {
     const Member *spread = &predictor->model->spread;
     predictor->pass.inputs = predictor->outputs;
     return pass_outputs(&predictor->pass, &spread->net, spread->weights);
@@ -87,7 +87,7 @@ static void decode_numbers(Predictor *predictor, double *predictions, size_t wid
     const Model *model = predictor->model;
     const size_t rows = predictor->pass.rows;
     const size_t stride = predictor->pass.stride;
-    const float *spreads = predictor->bare ? NULL : find_spreads(predictor);
+    const float *spreads = predictor->bare ? NULL : predictor_spreads(predictor);
     for (size_t index = 0; index < model->target_count; index++) {
         const Target *target = &model->targets[index];
         const float *line = predictor->outputs + index * stride;

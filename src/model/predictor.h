@@ -30,3 +30,5 @@ void predictors_run(Predictor *predictors, Cases cases, double *predictions, Poo
 /* Its first steps, for one tile: setting `features`, and from them `outputs`. */
 void predictor_encode(Predictor *predictor, Cases tile);
 void predictor_blend(Predictor *predictor);
+/* After those, for numbers: a line for each target, as in Target. */
+const float *predictor_spreads(Predictor *predictor);

@@ -1,13 +1,12 @@
 /* The cells of rasters as the stock of cases, so that each suggestion is a place to visit. */
 #include "explore/feed.h"
-#include "fit/space.h"
+#include "model/points.h"
 #include "raster/extent.h"
 #include "raster/sample.h"
 #include "suggest/stock.h"
 #include "table/coordinates.h"
 
 struct Ground {
-    Space points; /* the data, with the rasters' values */
     RasterStack stack;
     Feed feed;
 };
@@ -97,77 +96,47 @@ static bool offer_cells(Search *search, Stock *stock, netling_error *error) {
     return ok;
 }
 
-/* From the rasters' coordinate system to that of the data's points. */
-static bool project_centres(const Stock *stock, Table *table, netling_error *error) {
-    const RasterStack *stack = &stock->ground->stack;
-    const Crs *wanted = &stock->ground->points.sites.crs;
-    if (!stock->ground->points.points || !stack->gdal->crs_differ(&stack->grid.crs, wanted))
-        return true;
-    Projection *projection = stack->gdal->projection_open(&stack->grid.crs, wanted, error);
-    if (!projection)
-        return false;
-    stack->gdal->project(projection, table->rows, (double *)table->columns[0].values.doubles,
-                         (double *)table->columns[1].values.doubles);
-    stack->gdal->projection_close(projection);
-    table->origin.crs = copy_string(wanted->wkt, &table->arena);
-    return true;
+/* Into the coordinate system of the data's points, so that the places can be added to those. */
+static bool project_centres(const struct Ground *ground, const Sites *points, Table *table,
+                            netling_error *error) {
+    Sites centres = {.x = (double *)table->columns[0].values.doubles,
+                     .y = (double *)table->columns[1].values.doubles,
+                     .count = table->rows,
+                     .crs = ground->stack.grid.crs};
+    if (points->crs.wkt)
+        table->origin.crs = copy_string(points->crs.wkt, &table->arena);
+    return sites_project(&centres, &ground->stack, &points->crs, error);
+}
+
+bool has_points(const Table *table, const netling_options *options) {
+    size_t xy[2];
+    return option_given(options, OPTION_XY) || find_x_and_y(table, xy) || find_degrees(table, xy);
 }
 
 static bool list_cells(Search *search, Stock *stock, Table *table, netling_error *error) {
-    const Space *space = &stock->ground->points;
+    RasterStack *stack = &stock->ground->stack;
     const char *names[] = {"x", "y"};
-    for (size_t axis = 0; space->points && axis < 2; axis++)
-        names[axis] = space->points->columns[space->sites.columns[axis]].spec.name;
+    Sites points = {0};
+    if (has_points(search->data, search->options) &&
+        !model_sites(search->model, search->data, search->options, stack, &points, error))
+        return false;
+    for (size_t axis = 0; points.count && axis < 2; axis++)
+        names[axis] = search->data->columns[points.columns[axis]].spec.name;
     uint64_t *cells = ARENA_NEW(&search->arena, uint64_t, table->rows);
     for (size_t pick = 0; cells && pick < table->rows; pick++)
         cells[pick] = pick_id(search, pick);
     return arena_ok(&search->arena, error) &&
-           add_centres(table, &stock->ground->stack.grid, cells, names, error) &&
-           project_centres(stock, table, error) && add_inputs(search, table, error) &&
-           add_verdicts(search, table, error);
+           add_centres(table, &stack->grid, cells, names, error) &&
+           project_centres(stock->ground, &points, table, error) &&
+           add_inputs(search, table, error) && add_verdicts(search, table, error);
 }
 
-/* The fit's own names for the coordinates, unless others are given. */
-static const char *fitted_xy(const Search *search, Arena *arena) {
-    const json_t *names = json_object_get(json_object_get(search->model->report, "space"), "xy");
-    const char *x = json_string_value(json_array_get(names, 0));
-    const char *y = json_string_value(json_array_get(names, 1));
-    return x && y && dictionary_find(&search->data->names, text_of(x)) != NOT_FOUND
-               ? arena_format(arena, "%s,%s", x, y)
-               : NULL;
-}
-
-static const char *category_names(const Search *search, Arena *arena) {
-    const char *list = "";
-    for (size_t input = 0; list && input < search->inputs; input++)
-        if (has_levels(&search->model->schema.columns[input]))
-            list = arena_format(arena, "%s,%s", list, search->model->schema.columns[input].name);
-    return list;
-}
-
-bool stock_of_rasters(Stock *stock, Search *search, netling_error *error) {
-    *stock = (Stock){.offer = offer_cells,
-                     .list = list_cells,
-                     .name = "the rasters",
-                     .ground = ARENA_NEW(&search->arena, struct Ground, 1)};
-    netling_options sampling = *search->options;
-    if (!sampling.given[OPTION_XY])
-        sampling.given[OPTION_XY] = (char *)fitted_xy(search, &search->arena);
-    sampling.given[OPTION_CATEGORICAL] = (char *)category_names(search, &search->arena);
-    sampling.given[OPTION_BACKGROUND] = NULL;
-    size_t xy[2];
-    const bool has_points = sampling.given[OPTION_XY] || find_x_and_y(search->data, xy) ||
-                            find_degrees(search->data, xy);
-    if (!arena_ok(&search->arena, error) ||
-        (has_points &&
-         !space_open(&stock->ground->points, search->data, &sampling, &search->watch, error)))
-        return false;
-    search->data = has_points ? stock->ground->points.table : search->data;
-    return true;
+Stock stock_of_rasters(Arena *arena) {
+    return (Stock){offer_cells, list_cells, "the rasters",
+                   .ground = ARENA_NEW(arena, struct Ground, 1)};
 }
 
 void ground_close(struct Ground *ground) {
     feed_close(&ground->feed);
     stack_close(&ground->stack);
-    space_close(&ground->points);
 }

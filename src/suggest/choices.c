@@ -21,8 +21,7 @@ Sort sort_named(Text name) {
     return (Sort)place_among(SORT_NAMES, SORT_COUNT, name);
 }
 
-Sort usual_sort(const Model *model, Method method) {
-    (void)method;
+Sort usual_sort(const Model *model) {
     return model->class_count ? SORT_MARGIN : SORT_VARIANCE;
 }
 
@@ -124,6 +123,9 @@ static bool check_choices(const Search *search, bool has_pool, netling_error *er
     if (search->model->series)
         return fail(error, NETLING_BAD_OPTION,
                     "this is a model of a time series, whose next cases cannot be chosen");
+    if (search->model->rules)
+        return fail(error, NETLING_BAD_OPTION,
+                    "this model is made of rules, which learn nothing from labels");
     if (has_pool && has_rasters)
         return fail(error, NETLING_BAD_OPTION, "give --pool or --rasters, not both");
     if (is_pool && !has_pool && !has_rasters)
@@ -152,9 +154,8 @@ bool read_choices(Search *search, bool has_pool, netling_error *error) {
     if (search->method == METHOD_COUNT)
         search->method =
             has_pool || option_given(options, OPTION_RASTERS) ? METHOD_POOL : METHOD_INVERT;
-    search->sort = sort ? sort_named(text_of(sort))
-                   : option_given(options, OPTION_TOWARD)
-                       ? SORT_AMBIGUITY
-                       : usual_sort(search->model, search->method);
+    search->sort = sort                                   ? sort_named(text_of(sort))
+                   : option_given(options, OPTION_TOWARD) ? SORT_AMBIGUITY
+                                                          : usual_sort(search->model);
     return check_choices(search, has_pool, error) && read_goal(search, error);
 }

@@ -193,13 +193,14 @@ static bool add_nearest(Search *search, Cases cases, Table *table, netling_error
     if (!nearest_among(search, cases, search->labelled, &nearest, error))
         return false;
     Cases rows = cases_chosen(search->labelled, nearest.owners, table->rows, &search->arena);
-    size_t *found = ARENA_NEW(&search->arena, size_t, model->schema.count);
-    bool ok = arena_ok(&search->arena, error) && add_row_numbers(table, "nearest_row", rows, error);
-    if (!ok || model->of_presences)
-        return ok;
-    ok = schema_find(&model->schema, model->schema.count, search->data, found, error);
-    for (size_t target = 0; ok && target < model->target_count; target++) {
-        const Column *column = &search->data->columns[found[search->inputs + target]];
+    const Schema targets = {model->schema.columns + search->inputs,
+                            model->of_presences ? 0 : model->target_count};
+    size_t *found = ARENA_NEW(&search->arena, size_t, targets.count);
+    bool ok = arena_ok(&search->arena, error) &&
+              add_row_numbers(table, "nearest_row", rows, error) &&
+              schema_find(&targets, targets.count, search->data, found, error);
+    for (size_t target = 0; ok && target < targets.count; target++) {
+        const Column *column = &search->data->columns[found[target]];
         rows.columns = &column->values;
         ok = add_copy(
             table,

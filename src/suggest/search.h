@@ -97,7 +97,7 @@ typedef struct {
 bool read_choices(Search *search, bool has_pool, netling_error *error);
 Method method_named(Text name);
 Sort sort_named(Text name);
-Sort usual_sort(const Model *model, Method method);
+Sort usual_sort(const Model *model);
 
 /* axes.c */
 bool plan_axes(Search *search, netling_error *error);

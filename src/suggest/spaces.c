@@ -6,9 +6,13 @@
  */
 #include "suggest/search.h"
 
-#include <stdlib.h>
-
-enum { SKETCH_WIDTH = 256, MOST_SKETCHED = 8, MOST_CENTRES = 2048 };
+/* Generators sketch many more cases than they pick from, so their sketches are narrower. */
+enum {
+    POOL_SKETCH_WIDTH = 512,
+    GENERATED_SKETCH_WIDTH = 256,
+    MOST_SKETCHED = 8,
+    MOST_CENTRES = 2048
+};
 static const float FARTHEST_PLACE = 1e4F; /* in spans */
 static const float BIAS_INPUT = 0.3F;
 
@@ -41,7 +45,8 @@ static void draw_sketch(struct Sketch *sketch, Random *random, Arena *arena) {
         const size_t to = net->layers[net->connections[index].to].size;
         signs = fill_signs(signs, lines * from, 1 / sqrtf((float)from), random);
         signs = fill_signs(signs, lines, BIAS_INPUT, random);
-        signs = fill_signs(signs, lines * to, 1 / sqrtf(SKETCH_WIDTH), random);
+        signs = fill_signs(signs, lines * to, sqrtf(fabsf(sketch->member->share) / (float)lines),
+                           random);
     }
 }
 
@@ -53,9 +58,10 @@ static bool needs_gradients(const Search *search) {
             (descends || search->sort == SORT_AMBIGUITY || search->sort == SORT_BOTH));
 }
 
-/* A model that is not made of networks has no gradients, and places stand in for them. */
 static size_t width_of(const Search *search, SpaceKind kind) {
-    return kind == SPACE_GRADIENTS && search->sketch_count ? SKETCH_WIDTH : search->place_width;
+    if (kind == SPACE_PLACES)
+        return search->place_width;
+    return search->method == METHOD_POOL ? POOL_SKETCH_WIDTH : GENERATED_SKETCH_WIDTH;
 }
 
 bool prepare_spaces(Search *search, netling_error *error) {
@@ -64,21 +70,21 @@ bool prepare_spaces(Search *search, netling_error *error) {
         return true;
     Random random = random_stream(search->seed, DRAW_SKETCH);
     Net largest = {0};
+    const size_t width = width_of(search, SPACE_GRADIENTS);
     const size_t count = search->sketch_count = size_min(model->member_count, MOST_SKETCHED);
     search->sketches = ARENA_NEW(&search->arena, struct Sketch, count);
     for (size_t index = 0; search->sketches && index < count; index++) {
         struct Sketch *sketch = &search->sketches[index];
         sketch->member = &model->members[index * model->member_count / count];
-        sketch->lines = span_part(SKETCH_WIDTH, count, index, 1);
+        sketch->lines = span_part(width, count, index, 1);
         draw_sketch(sketch, &random, &search->arena);
         largest.unit_count = size_max(largest.unit_count, sketch->member->net.unit_count);
         largest.widest = size_max(largest.widest, sketch->member->net.widest);
     }
     for (Desk *desk = search->desks; desk < search->desks + pool_size(search->pool); desk++) {
         pass_make(&desk->pass, model->kernels, &largest, true, &search->arena);
-        desk->halves = ARENA_NEW(&search->arena, float, (size_t)2 * SKETCH_WIDTH * TILE_ROWS);
-        desk->tile = cloud_make(model->kernels, TILE_ROWS, width_of(search, SPACE_GRADIENTS),
-                                &search->arena);
+        desk->halves = ARENA_NEW(&search->arena, float, 2 * width * TILE_ROWS);
+        desk->tile = cloud_make(model->kernels, TILE_ROWS, width, &search->arena);
     }
     return arena_ok(&search->arena, error) &&
            embed_labelled(search, SPACE_GRADIENTS, &search->learnt, error);
@@ -158,23 +164,48 @@ static void sketch_member(const Search *search, Desk *desk, const struct Sketch 
     }
 }
 
+/* Each gradient gets the root of its length, so that outliers do not take every pick, times the
+ * root of the width of its interval, since that is where the errors are. */
+static void temper_gradients(const Search *search, Desk *desk, const Cloud *cloud, size_t index) {
+    const Model *model = search->model;
+    const float *spreads = model->spread.weights ? predictor_spreads(desk->predictor) : NULL;
+    _Alignas(64) float factors[TILE_ROWS] = {0};
+    cloud_measure(cloud, index);
+    for (size_t row = 0; row < desk->pass.rows; row++) {
+        const float norm = cloud->norms[index * TILE_ROWS + row];
+        double spread = 0;
+        for (size_t target = 0; spreads && target < model->target_count; target++)
+            spread += fmin(fmax(spreads[target * desk->pass.stride + row],
+                                model->targets[target].least_spread),
+                           model->targets[target].most_spread) /
+                      (double)model->target_count;
+        factors[row] = norm > 0 ? expf((float)spread / 2) / sqrtf(sqrtf(norm)) : 0;
+    }
+    float *lines = cloud_point(cloud, index * TILE_ROWS);
+    model->kernels->scale_lines(lines, cloud->width, factors, TILE_ROWS, lines);
+}
+
+static void sketch_tile(const Search *search, Desk *desk, Cases tile, const Cloud *cloud,
+                        size_t index) {
+    weigh_tile(search, desk, tile);
+    pass_resize(&desk->pass, tile.count);
+    desk->pass.inputs = desk->predictor->features;
+    for (const struct Sketch *sketch = search->sketches;
+         sketch < search->sketches + search->sketch_count; sketch++)
+        sketch_member(search, desk, sketch,
+                      cloud_point(cloud, index * TILE_ROWS) + sketch->lines.first * TILE_ROWS);
+    if (!search->model->class_count)
+        temper_gradients(search, desk, cloud, index);
+}
+
 static void embed_tile(const Search *search, Desk *desk, SpaceKind kind, Cases tile,
                        const Cloud *cloud, size_t index) {
     float *lines = cloud_point(cloud, index * TILE_ROWS);
     memset(lines, 0, cloud->width * TILE_ROWS * sizeof *lines);
-    const size_t sketches = kind == SPACE_GRADIENTS ? search->sketch_count : 0;
-    if (!sketches)
+    if (kind == SPACE_PLACES)
         place_tile(search, tile, lines);
-    else if (search->model->class_count)
-        weigh_tile(search, desk, tile);
     else
-        predictor_encode(desk->predictor, tile);
-    for (size_t member = 0; member < sketches; member++) {
-        const struct Sketch *sketch = &search->sketches[member];
-        pass_resize(&desk->pass, tile.count);
-        desk->pass.inputs = desk->predictor->features;
-        sketch_member(search, desk, sketch, lines + sketch->lines.first * TILE_ROWS);
-    }
+        sketch_tile(search, desk, tile, cloud, index);
     cloud_measure(cloud, index);
 }
 

@@ -29,8 +29,9 @@ struct Stock {
 
 Stock stock_of_table(const Table *table);
 Stock stock_of_file(const char *path, const netling_options *reading);
-/* Also puts the search's data in the model's terms, by sampling the rasters at its points. */
-bool stock_of_rasters(Stock *stock, Search *search, netling_error *error);
+/* Those of the option `rasters`. The caller checks the arena. */
+Stock stock_of_rasters(Arena *arena);
+bool has_points(const Table *table, const netling_options *options);
 void ground_close(struct Ground *ground);
 void stock_close(Stock *stock);
 

@@ -80,7 +80,7 @@ static bool read_way(const Study *study, Text item, Way *way, netling_error *err
     way->method = method_named(colon ? text_between(item.start, colon) : item);
     way->sort = sort_named(colon ? text_between(colon + 1, text_end(item)) : item);
     if (!colon && way->method != METHOD_COUNT)
-        way->sort = usual_sort(study->outline, way->method);
+        way->sort = usual_sort(study->outline);
     else if (!colon)
         way->method = METHOD_POOL;
     if (way->method == METHOD_COUNT || way->sort == SORT_COUNT)

@@ -1,19 +1,18 @@
 /* A search for the cases most worth labelling, from start to finish. */
 #include "base/file.h"
 #include "label/ledger.h"
+#include "model/points.h"
 #include "suggest/stock.h"
 #include "table/category.h"
 #include "table/roles.h"
 #include "table/stream.h"
-
-#include <stdlib.h>
 
 enum {
     USUAL_CASES = 10,
     RANKED_PER_PICK = 10,
     LEAST_RANKED = 256,
     DRAWN_PER_PICK = 4,
-    LEAST_DRAWN = 8192,
+    LEAST_DRAWN = 4096,
     MOST_SNAPPED_VALUES = 1 << 22,
 };
 
@@ -25,7 +24,9 @@ static bool take_data(Search *search, netling_error *error) {
     Values *columns = ARENA_NEW(&search->arena, Values, count);
     uint32_t *rows = ARENA_NEW(&search->arena, uint32_t, data->rows);
     if (!arena_ok(&search->arena, error) ||
-        !schema_apply(&model->schema, count, data, columns, &search->arena, error))
+        !points_apply(model, count, data, columns,
+                      has_points(data, search->options) ? search->options : NULL, &search->watch,
+                      &search->arena, error))
         return false;
     search->rows = (Cases){.columns = columns, .count = data->rows};
     search->labelled = (Cases){.columns = columns, .picks = rows};
@@ -132,10 +133,10 @@ static bool list_generated(Search *search, Table *table, netling_error *error) {
 }
 
 static bool run_stages(Search *search, Stock *stock, netling_error *error) {
-    if (!read_choices(search, stock->offer != NULL, error) ||
-        (option_given(search->options, OPTION_RASTERS) && !stock_of_rasters(stock, search, error)))
+    if (!read_choices(search, stock->offer != NULL, error))
         return false;
-    watch_stage(&search->watch, "choosing");
+    if (option_given(search->options, OPTION_RASTERS))
+        *stock = stock_of_rasters(&search->arena);
     const bool is_pool = search->method == METHOD_POOL;
     return take_data(search, error) && plan_axes(search, error) && make_desks(search, error) &&
            prepare_spaces(search, error) &&

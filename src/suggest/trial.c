@@ -112,6 +112,7 @@ static void choose_options(Loop *loop) {
     if (!learning->given[OPTION_SOLVER]) {
         set_usual(learning, OPTION_HIDDEN, "64,64");
         set_usual(learning, OPTION_ACTIVATION, "silu");
+        set_usual(learning, OPTION_DECAY, "0.03");
     }
     set_usual(learning, OPTION_SOLVER, "adam");
     learning->given[OPTION_CONTROL] = "0";

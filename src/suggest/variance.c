@@ -6,8 +6,6 @@
  */
 #include "suggest/search.h"
 
-#include <stdlib.h>
-
 static const double NOISE = 0.01; /* over the variance of a labelled row before any label */
 
 typedef struct {
