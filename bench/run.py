@@ -26,6 +26,8 @@ SUITES = [
     "serve",
     "scenarios",
     "suggest",
+    "labels",
+    "oracle",
     "ways",
 ]
 EFFORTS = ["quick", "standard", "best"]
@@ -56,7 +58,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="holds regression/*.csv and classification/*.csv, each with its target last",
     )
-    add("--tables", type=lambda text: text.split(","), metavar="NAME,...", help="for accuracy")
+    for_tables = "for accuracy, labels and ways"
+    add("--tables", type=lambda text: text.split(","), metavar="NAME,...", help=for_tables)
     for name, choices, suites in [
         ("--efforts", EFFORTS, "accuracy"),
         ("--peers", PEERS, "accuracy and lm"),

@@ -119,6 +119,21 @@ def test_dates_ids_and_formulas_are_spelled_as_the_table_needs(netling):
     assert content(netling).endswith("\n007,05/04/2021,'=1+1,3\n")
 
 
+def test_a_time_of_day_keeps_its_points(netling):
+    netling.write("data.csv", "time;y\n18.00.00;1,5\n19.30.00;2,5\n")
+    netling.write("next.csv", "time,y\n06:15:00,\n")
+    assert netling.json(*LABEL, input="3\n")["open"] == 0
+    assert content(netling).endswith("\n06.15.00;3\n")
+
+
+@pytest.mark.parametrize(("predicted", "label"), [("7", "3"), ("6.8", "77")])
+def test_a_slip_is_caught_where_numbers_are_classes(netling, predicted, label):
+    netling.write("data.csv", "a,digit\n1,3\n2,7\n3,5\n")
+    netling.write("next.csv", f"a,digit,digit_pred\n4,,{predicted}\n")
+    netling(*LABEL, input="77\nn\n3\n")
+    assert content(netling).endswith(f"3,5\n4,{label}\n")
+
+
 def test_a_link_and_permissions_are_kept(asked):
     real = (asked.folder / "data.csv").rename(asked.folder / "real.csv")
     real.chmod(0o640)

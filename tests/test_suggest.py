@@ -121,6 +121,15 @@ def test_a_batch_does_not_crowd_on_near_copies(trees):
     assert (gaps(points(rows), best[None]) < 0.01).sum() == 1
 
 
+@pytest.mark.parametrize("sort", ["variance", "lcmd"])
+def test_for_numbers_a_batch_does_not_crowd_on_near_copies(netling, sort):
+    x = np.linspace(-1, 1, 60)
+    netling.fit({"x": x, "y": x * x}, *NETWORK)
+    netling.write("pool.csv", {"x": np.r_[np.linspace(3, 3.001, 200), x[1:] - 0.01]})
+    rows = netling.rows(*SUGGEST, "--pool", "pool.csv", "-n", 10, "--sort", sort)
+    assert (numbers(rows, "x") > 2).sum() == 1
+
+
 @pytest.mark.parametrize("sort", ["variance", "lcmd", "ambiguity"])
 def test_for_numbers_the_picks_go_where_labels_are_lacking(netling, sort):
     x = np.r_[np.linspace(-3, -1, 40), np.linspace(1, 3, 40)]

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from harness import program
+from harness.labelling import REPEATS, tables_of
 from harness.report import duration, figure, print_table, progress
 from harness.settings import Settings
-from harness.tables import find_tables
-from suites.suggest import CLASSES, NUMBERS, REPEATS
 
 OTHERS = "lcmd,ambiguity,closeness,both,invert,perturb,average"
 ROUNDS = 4
@@ -45,8 +44,7 @@ def _row(way: str, tables: list[dict[str, Any]]) -> list[str]:
 
 
 def run(settings: Settings) -> None:
-    for names in (CLASSES, NUMBERS):
-        paths = find_tables(settings.data, names)
+    for paths in filter(None, [tables_of(settings, x) for x in ("classification", "regression")]):
         tables = [_curves(path, settings.size(REPEATS)) for path in paths]
         header = ["way", *(path.stem for path in paths), "mean", "retrained", "a fit", "a batch"]
         print_table(header, [_row(way, tables) for way in tables[0]])

@@ -36,7 +36,7 @@ def option_text(name: str, value: object) -> str:
     """What the command line would be given, or nothing for an option that is left alone."""
     if name not in option_table():
         raise OptionError(f"there is no option `{name}`")
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, bool | np.bool_) and name != "toward":  # there it is a class
         return "yes" if value else "" if option_table()[name].type == FLAG else "no"
     if name == "hidden" and isinstance(value, tuple | list) and not value:
         return "0"

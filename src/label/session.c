@@ -173,18 +173,38 @@ static bool find_answers(Session *session, Book *book, netling_error *error) {
     return true;
 }
 
+/* Numbers are classes if they are whole, and the model predicted nothing else. */
+static bool are_classes(const Session *session, const Dictionary *labels, size_t predicted) {
+    for (size_t index = 0; index < labels->count; index++)
+        if (strspn(labels->entries[index].start, "-0123456789") < labels->entries[index].length)
+            return false;
+    for (size_t row = 0; row < session->queries.rows; row++)
+        if (dictionary_find(labels, text_of(ledger_cell(&session->queries, row, predicted))) ==
+            NOT_FOUND)
+            return false;
+    return true;
+}
+
 static bool find_classes(Session *session, netling_error *error) {
     const Book *books[] = {&session->data, &session->labels};
     const ColumnSpec *spec = &session->data.ledger.table->columns[session->targets[0]].spec;
-    for (size_t index = 0; has_levels(spec) && index < COUNT_OF(books); index++) {
+    const size_t predicted =
+        exact_column(&session->queries, arena_format(&session->arena, "%s_pred", spec->name));
+    if (!has_levels(spec) && (predicted == NOT_FOUND || session->target_count > 1))
+        return arena_ok(&session->arena, error);
+    Dictionary labels = {0};
+    for (size_t index = 0; index < COUNT_OF(books); index++) {
         const Ledger *ledger = &books[index]->ledger;
         const size_t column = column_named(ledger, spec->name, &session->arena);
         for (size_t row = 0; row < ledger->rows; row++)
             if (answer_in(session, books[index], row, column))
-                dictionary_add(&session->classes, text_of(ledger_cell(ledger, row, column)),
-                               &session->arena);
+                dictionary_add(&labels, text_of(ledger_cell(ledger, row, column)), &session->arena);
     }
-    return arena_ok(&session->arena, error);
+    if (!arena_ok(&session->arena, error))
+        return false;
+    if (has_levels(spec) || are_classes(session, &labels, predicted))
+        session->classes = labels;
+    return true;
 }
 
 static bool open_beside(Session *session, Book *book, const char *anchor, Beside kind, bool is_used,

@@ -34,7 +34,7 @@ typedef struct {
     size_t *targets; /* among the data's columns */
     size_t *answers; /* for each target, its column of the queries or NOT_FOUND */
     size_t target_count;
-    Dictionary classes; /* of a lone target, unless it is a number */
+    Dictionary classes; /* of a lone target, unless it is a measurement */
     State *states;
 } Session;
 

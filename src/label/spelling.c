@@ -41,7 +41,7 @@ static const char *spell_number(double value, char mark, bool is_settled, Arena 
     return text;
 }
 
-/* Like `sample` if that is 31/12/2020, 12-31-2020 or so; else as ISO 8601. */
+/* Like `sample` if that is 31/12/2020, 12-31-2020, 18.30.00 or so; else as ISO 8601. */
 static const char *spell_date(double value, const ColumnSpec *spec, const char *sample,
                               Arena *arena) {
     char iso[DATE_TEXT_SIZE];
@@ -49,6 +49,8 @@ static const char *spell_date(double value, const ColumnSpec *spec, const char *
         '\0';
     const size_t digits = strspn(sample, "0123456789");
     const char mark = sample[digits];
+    for (char *colon = iso; !spec->has_day && mark == '.' && (colon = strchr(colon, ':'));)
+        *colon = mark;
     if (!spec->has_day || spec->date_order == ORDER_OPEN || digits < 1 || digits > 2 || !mark ||
         !strchr("/.-", mark) || !is_digit(sample[digits + 1]))
         return copy_string(iso, arena);

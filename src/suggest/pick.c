@@ -40,35 +40,19 @@ static Rank *rank_by_both(Search *search, const Rank *first, const Rank *second)
     return rank_by(search, sums, 1);
 }
 
-static bool find_nearest(Search *search, const Cloud *cloud, const Cloud *centres, Nearest *nearest,
-                         netling_error *error) {
-    *nearest = nearest_make(cloud, &search->arena);
-    if (!arena_ok(&search->arena, error))
-        return false;
-    meet_centres(search, *nearest, cloud, centres, 0);
-    return !search->watch.cancelled || fail_cancelled(error);
-}
-
-/* Goes down the ranking, passing over a case that lies nearer to a pick than to any labelled row:
- * that pick's label will speak for it. */
-static bool pick_apart(Search *search, const Rank *ranks, const Cloud *places, const float *to_real,
+/* Goes down the ranking, passing over a case that lies nearer to a pick than to any labelled row.
+ */
+static bool pick_apart(Search *search, const Rank *ranks, const Spacing *spacing,
                        netling_error *error) {
-    const Nearest picked = nearest_make(places, &search->arena);
-    float *line = cloud_line(places, &search->arena);
-    if (!arena_ok(&search->arena, error))
-        return false;
+    const size_t count = search->shortlist.count;
     float share = 1;
     for (int pass = 0; search->pick_count < search->wanted; pass++) {
-        for (size_t rank = 0; rank < places->count && search->pick_count < search->wanted; rank++) {
+        for (size_t rank = 0; rank < count && search->pick_count < search->wanted; rank++) {
             const size_t position = ranks[rank].position;
-            if (picked.distances[position] < share * to_real[position])
+            if (is_crowded(spacing, position, share))
                 continue;
             search->picks[search->pick_count++].position = position;
-            cloud_distances(places, places, position, line);
-            line[position] = -1;
-            for (size_t other = 0; other < places->count; other++)
-                if (line[other] < picked.distances[other])
-                    picked.distances[other] = line[other];
+            spacing_take(spacing, position);
             if (!watch_poll(&search->watch))
                 return fail_cancelled(error);
         }
@@ -78,26 +62,23 @@ static bool pick_apart(Search *search, const Rank *ranks, const Cloud *places, c
 }
 
 static bool pick_ranked(Search *search, netling_error *error) {
-    const Cases cases = search->shortlist.cases;
-    Cloud places;
-    Cloud real;
+    Spacing spacing;
     Cloud gradients;
-    Nearest to_real;
     Nearest to_learnt = {0};
-    if (!embed(search, SPACE_PLACES, cases, &places, &search->arena, error) ||
-        !embed_labelled(search, SPACE_PLACES, &real, error) ||
-        !find_nearest(search, &places, &real, &to_real, error))
+    if (!spacing_start(search, &spacing, error))
         return false;
     if (search->sort != SORT_CLOSENESS && !ranks_by_output(search) &&
-        !(embed(search, SPACE_GRADIENTS, cases, &gradients, &search->arena, error) &&
+        !(embed(search, SPACE_GRADIENTS, search->shortlist.cases, &gradients, &search->arena,
+                error) &&
           find_nearest(search, &gradients, &search->learnt, &to_learnt, error)))
         return false;
+    const float *to_real = spacing.to_real.distances;
     const Rank *ranks = rank_by(search, to_learnt.distances, -1);
     if (search->sort == SORT_CLOSENESS)
-        ranks = rank_by(search, to_real.distances, 1);
+        ranks = rank_by(search, to_real, 1);
     else if (search->sort == SORT_BOTH)
-        ranks = rank_by_both(search, ranks, rank_by(search, to_real.distances, 1));
-    return pick_apart(search, ranks, &places, to_real.distances, error);
+        ranks = rank_by_both(search, ranks, rank_by(search, to_real, 1));
+    return arena_ok(&search->arena, error) && pick_apart(search, ranks, &spacing, error);
 }
 
 /* Each labelled or picked case is the centre of the candidates nearest to it. Returns the farthest

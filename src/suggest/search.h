@@ -143,6 +143,23 @@ bool generate_cases(Search *search, netling_error *error);
 /* descend.c: moves each case, a row of `cells`, to where the model is unsure or meets the goal. */
 bool descend_cases(Search *search, double *cells, size_t count, netling_error *error);
 
+/* spacing.c: the shortlist's places, and their distances from the nearest labelled row and pick. */
+typedef struct {
+    Cloud places;
+    Nearest to_real, to_picked;
+    float *line;
+} Spacing;
+bool find_nearest(Search *search, const Cloud *cloud, const Cloud *centres, Nearest *nearest,
+                  netling_error *error);
+bool spacing_start(Search *search, Spacing *spacing, netling_error *error);
+void spacing_take(const Spacing *spacing, size_t position);
+
+/* Whether a pick's label will speak for a case, by lying within a share of its squared distance
+ * from the labelled rows. At a share of 0, that is so only for the picks themselves. */
+static inline bool is_crowded(const Spacing *spacing, size_t position, float share) {
+    return spacing->to_picked.distances[position] < share * spacing->to_real.distances[position];
+}
+
 /* pick.c: sets the picks. */
 bool pick_batch(Search *search, netling_error *error);
 /* variance.c: its part for SORT_VARIANCE. */

@@ -7,6 +7,9 @@
 #include "suggest/search.h"
 
 static const double NOISE = 0.01; /* over the variance of a labelled row before any label */
+/* An optimal design repeats its best points. This keeps picks apart by a third of their distance
+ * from the labelled rows. */
+static const float CROWDING = 1.0F / 9;
 
 typedef struct {
     const Cloud *cloud;
@@ -165,13 +168,13 @@ static double take_label(const Design *design, size_t position) {
     return fall;
 }
 
-static size_t best_candidate(const Design *design, const bool *taken) {
+static size_t best_candidate(const Design *design, const Spacing *spacing, float share) {
     size_t best = NOT_FOUND;
     double most = 0;
     for (size_t position = 0; position < design->cloud->count; position++) {
         const float spread = design->spreads[position];
         const double fall = design->gains[position] / ((spread > 0 ? spread : 0) + design->noise);
-        if (!taken[position] && (best == NOT_FOUND || fall > most)) {
+        if (!is_crowded(spacing, position, share) && (best == NOT_FOUND || fall > most)) {
             best = position;
             most = fall;
         }
@@ -201,16 +204,18 @@ bool pick_by_variance(Search *search, const Cloud *gradients, netling_error *err
                      .vectors = ARENA_NEW(arena, double, 3 * width),
                      .floats = ARENA_NEW(arena, float, (2 * width + TILE_ROWS) * stride),
                      .lines = {cloud_line(gradients, arena), cloud_line(gradients, arena)}};
-    bool *taken = ARENA_NEW(arena, bool, gradients->count);
-    if (!arena_ok(arena, error) || !find_covariance(&design, &search->learnt, arena, error))
+    Spacing spacing;
+    if (!spacing_start(search, &spacing, error) ||
+        !find_covariance(&design, &search->learnt, arena, error))
         return false;
     add_moments(&design, gradients, 1 / (double)gradients->count, design.moments);
     if (!find_gains(&design, arena, error))
         return false;
     const double variance = fmax(dot(design.covariance, design.moments, width * width), 1e-300);
     for (; search->pick_count < search->wanted; search->pick_count++) {
-        const size_t position = best_candidate(&design, taken);
-        taken[position] = true;
+        size_t position = best_candidate(&design, &spacing, CROWDING);
+        position = position == NOT_FOUND ? best_candidate(&design, &spacing, 0) : position;
+        spacing_take(&spacing, position);
         const double share = fmax(take_label(&design, position), 0) / variance;
         search->picks[search->pick_count] = (Pick){
             position, arena_format(arena, "its label should cut the model's uncertainty by %s%%",
