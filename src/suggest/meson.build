@@ -13,6 +13,7 @@ sources += files(
   'pools.c',
   'shortlist.c',
   'spaces.c',
+  'spacing.c',
   'study.c',
   'suggest.c',
   'trial.c',
