@@ -152,6 +152,33 @@ def test_no_case_comes_twice_or_repeats_a_labelled_row(fields, sort):
     assert "no case that lacks a label" in fields.error(*SUGGEST, "--pool", "train.csv")
 
 
+@pytest.mark.parametrize("target", ["sick", "count"])
+def test_rows_that_are_mostly_gaps_only_make_up_the_number(netling, target):
+    netling.fit(survey(), *NETWORK, "--target", target)
+    pool = survey(40, seed=1)
+    for name in ("count", "sign", "soil", "day", "sick"):
+        pool[name] = samples.blanked(pool[name], set(range(10, 40)))
+    netling.write("pool.csv", pool)
+    assert set(picked(netling.rows(*SUGGEST, "--pool", "pool.csv", "-n", 8))) < set(range(10))
+    assert set(picked(netling.rows(*SUGGEST, "--pool", "pool.csv", "-n", 12))) > set(range(10))
+
+
+def test_a_case_that_the_model_is_sure_of_is_not_called_unsure(netling):
+    netling.fit(
+        {"a": range(40), "kind": ["low"] * 20 + ["high"] * 20},
+        "--hidden",
+        0,
+        "--solver",
+        "lbfgs",
+        "--control",
+        0,
+    )
+    netling.write("pool.csv", {"a": [-50, 19.5]})
+    rows = netling.rows(*SUGGEST, "--pool", "pool.csv", "-n", 2)
+    assert rows[0]["why"].startswith("unsure: ")
+    assert rows[1]["why"] == "among the least sure: low (over 99%) or high (under 0.01%)"
+
+
 def test_the_unlabelled_rows_of_the_data_can_be_the_pool(fields):
     table = samples.plots(60)
     fields.write("train.csv", table | {"y": samples.blanked(table["y"], {4, 9, 30})})

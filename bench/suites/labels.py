@@ -70,7 +70,9 @@ def _classes(tables: list[Dataset], repeats: int) -> Iterator[Line]:
             "its mean error from 200 to 800 labels, over the rule's", ratios[-1], None, *shown
         )
     yield Line("labels needed, geometric mean", geometric_mean(needed), Target(most=600))
-    yield Line("error over the margin rule's, geometric mean", geometric_mean(ratios), Target(most=1))
+    yield Line(
+        "error over the margin rule's, geometric mean", geometric_mean(ratios), Target(most=1)
+    )
 
 
 def _numbers(tables: list[Dataset], repeats: int) -> Iterator[Line]:

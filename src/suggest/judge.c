@@ -98,11 +98,12 @@ static double certainty(const Search *search, const double *prediction) {
     return sum;
 }
 
-static bool is_blank(const Search *search, Cases cases, size_t index) {
-    for (size_t input = 0; input < search->inputs; input++)
-        if (!isnan(case_value(cases, index, input)))
-            return false;
-    return true;
+/* A model is unsure of a row that is mostly gaps, and yet would learn little from its label. */
+static double handicap(const Search *search, Cases cases, size_t index) {
+    size_t known = 0;
+    for (size_t input = 0; input < search->inputs && known < search->least_known; input++)
+        known += !isnan(case_value(cases, index, input));
+    return known == search->least_known ? 0 : known ? SPARSE_KEY : NAN;
 }
 
 static void judge_tile(const Search *search, Desk *desk, Cases tile, double *keys) {
@@ -122,7 +123,7 @@ void judge_cases(const Search *search, size_t worker, Cases cases, double *keys)
     for (size_t done = 0; is_ranked && done < cases.count; done += TILE_ROWS)
         judge_tile(search, &search->desks[worker], cases_tile(cases, done), keys + done);
     for (size_t index = 0; index < cases.count; index++)
-        keys[index] = is_blank(search, cases, index) ? NAN : is_ranked ? keys[index] : 0;
+        keys[index] = handicap(search, cases, index) + (is_ranked ? keys[index] : 0);
 }
 
 double lot_key(const Search *search, double key, uint64_t id) {

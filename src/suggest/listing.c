@@ -9,8 +9,9 @@ enum { CENTRES_AT_ONCE = 4096 };
 /* Not printf's %g, which follows the locale. */
 const char *share_words(double share, Arena *arena) {
     const double percent = 100 * share;
-    const double per_unit =
-        percent >= 10 || percent < 1e-6 ? 1 : pow(10, 1 - floor(log10(percent)));
+    if (percent < 0.01 || percent >= 99.5)
+        return percent < 0.01 ? "under 0.01" : "over 99";
+    const double per_unit = percent >= 10 ? 1 : pow(10, 1 - floor(log10(percent)));
     char digits[NUMBER_TEXT_SIZE];
     const char *end = number_write(digits, round(percent * per_unit) / per_unit);
     const char *words = text_copy(text_between(digits, end), arena);
@@ -110,6 +111,15 @@ static const char *chance_words(const Model *model, const double *prediction, Ar
                         share_words(chances[second], arena));
 }
 
+static const char *doubt_words(const Model *model, const double *prediction) {
+    static const double SURE = 0.9;
+    const double *chances = prediction + 1;
+    const double chance = model_names_classes(model)
+                              ? chances[likeliest(chances, model->class_count, NOT_FOUND)]
+                              : fmax(*prediction, 1 - *prediction);
+    return chance < SURE ? "unsure" : "among the least sure";
+}
+
 static const char *reason(Search *search, const double *prediction) {
     static const char CLOSE[] = "close to a labelled row";
     Arena *arena = &search->arena;
@@ -120,7 +130,8 @@ static const char *reason(Search *search, const double *prediction) {
         doubt = arena_format(arena, "among the nearest to %s",
                              option_text(search->options, OPTION_TOWARD));
     else if (search->model->class_count)
-        doubt = arena_format(arena, "unsure: %s", chance_words(search->model, prediction, arena));
+        doubt = arena_format(arena, "%s: %s", doubt_words(search->model, prediction),
+                             chance_words(search->model, prediction, arena));
     return search->sort == SORT_BOTH && doubt ? arena_format(arena, "%s; %s", doubt, CLOSE) : doubt;
 }
 

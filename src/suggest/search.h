@@ -78,6 +78,7 @@ typedef struct {
 
     const Table *data;
     Cases rows, labelled;   /* all of the data's, and those that have every target */
+    size_t least_known;     /* half as many inputs as a labelled row has, on average */
     const Table *barred[2]; /* more cases that have been answered, or NULL */
     Axis *axes;
     size_t place_width;
@@ -129,7 +130,9 @@ double goal_miss(const Search *search, const double *logs);
 size_t likeliest(const double *chances, size_t classes, size_t but);
 /* Whether the shortlist is ranked by what the model says of each case, rather than drawn by lot. */
 bool ranks_by_output(const Search *search);
-/* A key for each case, lowest for the best; NaN for one that has no inputs. */
+/* A key for each case, lowest for the best; NaN for one that has no inputs. One that has too few
+ * gets SPARSE_KEY more, which puts it behind all others. */
+enum { SPARSE_KEY = 1 << 20 };
 void judge_cases(const Search *search, size_t worker, Cases cases, double *keys);
 /* That key, or a random one if the shortlist is drawn by lot. */
 double lot_key(const Search *search, double key, uint64_t id);

@@ -30,20 +30,25 @@ static bool take_data(Search *search, netling_error *error) {
         return false;
     search->rows = (Cases){.columns = columns, .count = data->rows};
     search->labelled = (Cases){.columns = columns, .picks = rows};
+    size_t all_known = 0;
     for (uint32_t row = 0; row < data->rows; row++) {
-        bool has_input = false;
+        size_t known = 0;
         bool has_targets = true;
         for (size_t column = 0; column < count; column++) {
             const bool is_known = !isnan(value_at(&columns[column], row));
-            has_input |= is_known && column < search->inputs;
+            known += is_known && column < search->inputs;
             has_targets &= is_known || column < search->inputs;
         }
-        if (has_input && has_targets)
+        if (known && has_targets) {
             rows[search->labelled.count++] = row;
+            all_known += known;
+        }
     }
-    return search->labelled.count ||
-           fail_at(error, NETLING_BAD_DATA, (Place){.file = data->source},
-                   "no row has a label; this should be the table that the model was fitted to");
+    if (!search->labelled.count)
+        return fail_at(error, NETLING_BAD_DATA, (Place){.file = data->source},
+                       "no row has a label; this should be the table that the model was fitted to");
+    search->least_known = divide_up(all_known, 2 * search->labelled.count);
+    return true;
 }
 
 static bool start_shortlist(Search *search, size_t room, netling_error *error) {
@@ -65,9 +70,13 @@ static bool start_shortlist(Search *search, size_t room, netling_error *error) {
 }
 
 static bool finish_shortlist(Search *search, const char *source, netling_error *error) {
-    if (!shortlist_sort(&search->shortlist, &search->arena, error))
+    Shortlist *list = &search->shortlist;
+    if (!shortlist_sort(list, &search->arena, error))
         return false;
-    const size_t count = search->shortlist.count;
+    /* Sparse rows only make up the number. Their keys may have been negative. */
+    while (list->count > search->wanted && 2 * list->entries[list->count - 1].key > SPARSE_KEY)
+        list->count--;
+    const size_t count = list->cases.count = list->count;
     if (count && count < search->wanted)
         watch_note(&search->watch, "Only %zu new %s to be had from %s.", count,
                    count == 1 ? "case is" : "cases are", source);
