@@ -391,8 +391,6 @@ class SimulateOptions(TypedDict, total=False):
         The coordinate system of a table's points, or of rasters that name none.
     at : COL=VALUE
         Hold an input at this value; a curve holds the rest at typical ones.
-    report : FILE.html
-        Also draw the results, as one self-contained page.
     draws : int
         Else as the scenarios say, or 100,000, or 200 in each cell of a map.
     no_model_error : bool
@@ -430,7 +428,6 @@ class SimulateOptions(TypedDict, total=False):
     rasters: Text | Mapping[str, Path] | None
     crs: Text | None
     at: Mapping[str, object] | None
-    report: Path | None
     draws: int | None
     no_model_error: bool | None
     window: Text | None
@@ -497,10 +494,7 @@ class SuggestOptions(TypedDict, total=False):
     xy: Text | None
     crs: Text | None
     at: Mapping[str, object] | None
-    method: (
-        Literal["pool", "invert", "perturb", "average", "uniform", "margin", "lcmd", "random"]
-        | None
-    )
+    method: Literal["pool", "invert", "perturb", "average", "uniform", "margin", "lcmd", "random"] | None
     sort: Literal["margin", "variance", "lcmd", "ambiguity", "closeness", "both", "random"] | None
     toward: Text | Mapping[str, float] | None
     within: Text | Mapping[str, tuple[object, object]] | None
@@ -592,5 +586,33 @@ class StudyOptions(TypedDict, total=False):
     training: Literal["full", "brief", "both"] | None
     fixed_error: float | None
     oracle: Text | None
+    threads: int | None
+    seed: int | None
+
+
+class ReportOptions(TypedDict, total=False):
+    """Parameters
+    ----------
+    rasters : [NAME=]FILE,...
+        Layers that give the inputs: at a table's points, or in a scenario's cells.
+    xy : X,Y
+        The columns of the coordinates; else x and y, lon and lat, or a layer's points.
+    crs : EPSG:CODE
+        The coordinate system of a table's points, or of rasters that name none.
+    map : FILE.tif
+        Also draw this raster, which map wrote with the model.
+    held_out_from : FILE.csv
+        What fit `held_out` wrote; else an ensemble's fit is repeated for that.
+    threads : int
+        Else one for each CPU; results do not depend on it.
+    seed : int, by default 1
+        The same seed gives the same result.
+    """
+
+    rasters: Text | Mapping[str, Path] | None
+    xy: Text | None
+    crs: Text | None
+    map: Path | None
+    held_out_from: Path | None
     threads: int | None
     seed: int | None
