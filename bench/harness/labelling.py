@@ -28,3 +28,8 @@ def labels_to_reach(goal: float, sizes: Any, errors: Any) -> float:
             span = slice(at, None if at < 2 else at - 2, -1)
             return float(np.interp(goal, errors[span], sizes[span]))
     return np.inf
+
+
+def marked(ratio: float, verdict: str | None) -> str:
+    """An error over that of random rows, with + or - where a study found it better or worse."""
+    return f"{ratio:.2f}" + {"better": " +", "worse": " -"}.get(verdict or "", "")

@@ -10,9 +10,11 @@ import numpy as np
 
 from harness import oracles, program
 from harness.generated import write_csv
-from harness.labelling import REPEATS, labels_to_reach
-from harness.report import Line, Target, print_lines, progress
+from harness.labelling import REPEATS, labels_to_reach, marked
+from harness.report import Line, Target, print_lines, print_table, progress
 from harness.settings import Settings
+
+GENERATORS = ["invert", "perturb", "average", "uniform"]
 
 
 def _study(path: Path, repeats: int, *options: object) -> list[Any]:
@@ -20,16 +22,21 @@ def _study(path: Path, repeats: int, *options: object) -> list[Any]:
     return list(program.run("study", path, *map(str, words))["curves"])
 
 
-def _exact(name: str, repeats: int, folder: Path) -> Line:
+def _write_problem(name: str, path: Path) -> str:
+    """Writes random cases with their labels, and returns the command of the oracle."""
     progress(name)
-    problem, path = oracles.PROBLEMS[name], folder / "exact.csv"
+    problem = oracles.PROBLEMS[name]
     x = np.random.default_rng(0).uniform(-1, 1, (10000, problem.inputs)).round(5)
     x = (x > 0).astype(int) if problem.is_binary else x
-    labels = np.array(["yes" if problem.rule(row) else "no" for row in x.tolist()], object)
+    labels = np.array([problem.label(row) for row in x.tolist()], object)
     write_csv({**{f"x{at + 1}": column for at, column in enumerate(x.T)}, "label": labels}, path)
+    return shlex.join([sys.executable, "-IS", oracles.__file__, name])
+
+
+def _classes(name: str, repeats: int, path: Path) -> Line:
+    oracle = _write_problem(name, path)
     (random,) = _study(path, repeats, "--labels", 400, "--start", 399, "--compare", "random")
     goal = random["points"][-1]["error"]
-    oracle = shlex.join([sys.executable, "-IS", oracles.__file__, name])
     rounds = ("--labels", 240, "--start", 20, "-n", 20, "--compare", "invert,perturb,average")
     needed = {}
     for curve in _study(path, repeats, *rounds, "--oracle", oracle)[1:]:
@@ -40,6 +47,17 @@ def _exact(name: str, repeats: int, folder: Path) -> Line:
     return Line(measure, min(needed.values()) / 400, Target(most=0.5), shown)
 
 
+def _numbers(name: str, repeats: int, path: Path) -> list[str]:
+    oracle = _write_problem(name, path)
+    rounds = ("--labels", 120, "--start", 20, "-n", 20, "--compare", ",".join(GENERATORS))
+    curves = _study(path, repeats, *rounds, "--oracle", oracle)[1:]
+    return [name, *(marked(curve["error_ratio"], curve["verdict"]) for curve in curves)]
+
+
 def run(settings: Settings) -> None:
+    repeats = settings.size(REPEATS)
     with TemporaryDirectory() as folder:
-        print_lines([_exact(x, settings.size(REPEATS), Path(folder)) for x in oracles.PROBLEMS])
+        path = Path(folder) / "exact.csv"
+        print_lines([_classes(name, repeats, path) for name in oracles.CLASSES])
+        header = ["RMSE at 120 labels over random's", *GENERATORS]
+        print_table(header, [_numbers(name, repeats, path) for name in oracles.NUMBERS])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import program
-from harness.labelling import REPEATS, tables_of
+from harness.labelling import REPEATS, marked, tables_of
 from harness.report import duration, figure, print_table, progress
 from harness.settings import Settings
 
@@ -32,10 +32,9 @@ def _row(way: str, tables: list[dict[str, Any]]) -> list[str]:
     randoms = [table["pool:random, full"]["points"][-1]["error"] for table in tables]
     ratios = [last["error"] / random for last, random in zip(lasts, randoms, strict=True)]
     again = [x["retrained_error"] / random for x, random in zip(curves, randoms, strict=True)]
-    marks = [{"better": " +", "worse": " -"}.get(curve["verdict"], "") for curve in curves]
     return [
         way,
-        *(f"{ratio:.2f}{mark}" for ratio, mark in zip(ratios, marks, strict=True)),
+        *map(marked, ratios, (curve["verdict"] for curve in curves)),
         figure(statistics.geometric_mean(ratios), 2),
         figure(statistics.geometric_mean(again), 2) if way.endswith("brief") else "",
         duration(statistics.mean(last["train_seconds"] for last in lasts) / (ROUNDS + 1)),
