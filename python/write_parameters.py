@@ -100,6 +100,13 @@ class Parameters:
 '''
 
 
+def member(name: str, option: COption) -> str:
+    """Wrapped as ruff would, where it is too long for a line."""
+    kind = type_of(name, option)
+    line = f"{name}: {kind} | None"
+    return line if len(line) <= 96 else f"{name}: (\n    {kind}\n    | None\n)"
+
+
 def typed_dict(title: str, options: dict[str, COption]) -> str:
     entries = [entry(name, option) for name, option in options.items()]
     return f'''
@@ -109,7 +116,7 @@ class {title}(TypedDict, total=False):
 {block(entries, 1)}
     """
 
-{block([f"{name}: {type_of(name, option)} | None" for name, option in options.items()], 1)}
+{block([member(name, option) for name, option in options.items()], 1)}
 '''
 
 

@@ -494,7 +494,10 @@ class SuggestOptions(TypedDict, total=False):
     xy: Text | None
     crs: Text | None
     at: Mapping[str, object] | None
-    method: Literal["pool", "invert", "perturb", "average", "uniform", "margin", "lcmd", "random"] | None
+    method: (
+        Literal["pool", "invert", "perturb", "average", "uniform", "margin", "lcmd", "random"]
+        | None
+    )
     sort: Literal["margin", "variance", "lcmd", "ambiguity", "closeness", "both", "random"] | None
     toward: Text | Mapping[str, float] | None
     within: Text | Mapping[str, tuple[object, object]] | None
