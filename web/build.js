@@ -26,12 +26,16 @@ function bundle(entry) {
     target: "es2022",
     define: { global: "globalThis" },
     // Plotly's styles for tiled maps, which are not used.
-    loader: entry.endsWith(".js") ? { ".css": "empty" } : {},
+    loader: entry.endsWith(".js") ? { ".css": "empty" } : { ".woff2": "dataurl" },
   });
   for (const path of Object.keys(metafile?.inputs ?? {}))
     if (path.startsWith("src/")) sources.add(join(HERE, path));
   return outputFiles[0].text;
 }
+
+/** @param {string} name of a package whose licence must travel with it */
+const notice = (name) =>
+  `/* ${name}: ${readFileSync(join(HERE, "node_modules", name, "LICENSE"), "utf8")} */`;
 
 /**
  * A page up to the place for its data, and from there on. It may run no script but its own, and
@@ -40,10 +44,10 @@ function bundle(entry) {
  * @param {string} connections
  */
 function page(name, connections) {
-  const notice = readFileSync(join(HERE, "node_modules/plotly.js/LICENSE"), "utf8");
-  const script = `${bundle(`src/${name}/main.js`)}/* Plotly.js: ${notice} */`;
+  const script = bundle(`src/${name}/main.js`) + notice("plotly.js");
+  const style = bundle(`src/${name}/style.css`) + notice("@fontsource-variable/inter");
   const hash = createHash("sha256").update(script).digest("base64");
-  const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data: blob:; connect-src ${connections}; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; connect-src ${connections}; base-uri 'none'; form-action 'none'`;
   const icon = encodeURIComponent(readFileSync(join(HERE, "src/icon.svg"), "utf8"));
   return [
     `<!doctype html>
@@ -54,7 +58,7 @@ function page(name, connections) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Netling</title>
 <link rel="icon" href="data:image/svg+xml,${icon}">
-<style>:root{--logo:url("data:image/svg+xml,${icon}")}${bundle(`src/${name}/style.css`)}</style>
+<style>:root{--logo:url("data:image/svg+xml,${icon}")}${style}</style>
 </head>
 <body>
 <noscript>This page draws its figures with JavaScript.</noscript>

@@ -17,9 +17,13 @@ interface Figure {
   caption?: string;
   traces: Plot[];
   layout: Plot;
+  /** What replaces parts of the layout in a narrow card. */
+  narrow?: Plot;
   /** What it downloads as CSV. */
   table: () => Rows;
   height?: number;
+  /** Whether it is never taller than it is wide. */
+  shrinks?: boolean;
 }
 
 interface Score {

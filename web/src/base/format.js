@@ -1,6 +1,6 @@
 // Numbers, dates and lists in words.
 
-const NONE = "–";
+export const NONE = "–";
 
 /**
  * To about four significant digits.
@@ -10,9 +10,9 @@ export function figure(value, digits = 4) {
   if (typeof value !== "number") return value ?? NONE;
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(digits - 2);
-  const whole = size >= 10 ** digits;
+  const isLong = size >= 10 ** digits;
   return value.toLocaleString("en", {
-    ...(whole ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits }),
+    ...(isLong ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits }),
     useGrouping: size >= 1e4,
   });
 }
@@ -20,9 +20,12 @@ export function figure(value, digits = 4) {
 /** @param {number | null | undefined} share */
 export const percent = (share) => (share == null ? NONE : `${Number((100 * share).toFixed(1))}%`);
 
+/** @param {number | null | undefined} count */
+export const whole = (count) => count?.toLocaleString("en") ?? NONE;
+
 /** @type {(count: number, noun: string, plural?: string) => string} */
 export const counted = (count, noun, plural = `${noun}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  `${whole(count)} ${count === 1 ? noun : plural}`;
 
 /** @param {number} seconds since 1970 */
 export const dateText = (seconds) =>

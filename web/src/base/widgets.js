@@ -1,5 +1,6 @@
 // The small parts that pages are made of.
 import { div, el, hint, uniqueId } from "./dom.js";
+import { NONE } from "./format.js";
 
 /** @type {(text: string, click: () => unknown, classes?: string) => HTMLButtonElement} */
 export const button = (text, click, classes) =>
@@ -84,6 +85,17 @@ export const tiles = (entries) =>
         ),
     ),
   );
+
+/**
+ * A table without those of its columns that hold only dashes.
+ * @type {typeof table}
+ */
+export function filledTable(label, headings, rows, firstNumber = 1) {
+  const isFilled = headings.map((_, at) => rows.some((cells) => cells[at] && cells[at] !== NONE));
+  /** @type {<Item>(cells: Item[]) => Item[]} */
+  const kept = (cells) => cells.filter((_, at) => isFilled[at]);
+  return table(label, kept(headings), rows.map(kept), kept(headings.slice(0, firstNumber)).length);
+}
 
 /**
  * The first cell of a row is its heading.

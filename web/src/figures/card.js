@@ -6,11 +6,15 @@ import scatter3d from "plotly.js/lib/scatter3d";
 import surface from "plotly.js/lib/surface";
 import { div, el } from "../base/dom.js";
 import { csv, download } from "../base/download.js";
-import { TEMPLATE } from "./theme.js";
+import { FONT, TEMPLATE } from "./theme.js";
 
 Plotly.register([bar, heatmap, scatter3d, surface]);
 
+/** Plotly sizes its margins by the labels, so it waits for their font. */
+const fontIsLoaded = document.fonts.load(`12px ${FONT}`);
+
 const CONFIG = { displayModeBar: false, showTips: false, scrollZoom: false };
+const NARROW = 480;
 /** @type {Record<string, number[]>} */
 const TURNS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
@@ -43,18 +47,20 @@ export class FigureCard {
       this.#plot,
       el("figcaption", {}, this.#caption),
     );
+    const reveal = () => this.#reveal();
     const sight = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && this.#reveal(),
+      (entries) => entries.some((entry) => entry.isIntersecting) && fontIsLoaded.then(reveal),
       { rootMargin: "300px" },
     );
     sight.observe(this.#plot);
-    const printing = () => this.#reveal();
-    addEventListener("beforeprint", printing);
+    addEventListener("beforeprint", reveal);
+    let wasShown = false;
     new ResizeObserver((_, size) => {
-      if (this.#plot.isConnected) return this.#resize();
+      wasShown ||= this.#plot.isConnected;
+      if (this.#plot.isConnected || !wasShown) return this.#resize();
       // A browser allows only a few 3D scenes at a time.
       Plotly.purge(this.#plot);
-      removeEventListener("beforeprint", printing);
+      removeEventListener("beforeprint", reveal);
       return [sight, size].forEach((observer) => observer.disconnect());
     }).observe(this.#plot);
   }
@@ -83,14 +89,15 @@ export class FigureCard {
 
   #draw() {
     if (!this.#figure || !this.#inSight || !this.#plot.clientWidth) return;
-    const { title, traces, layout, height: wanted = 320 } = this.#figure;
+    const { title, traces, layout, narrow, height: wanted = 320 } = this.#figure;
+    // A scene is sized by its height, and would overflow a narrow card.
+    const isSquarish = layout.scene || this.#figure.shrinks;
     const isNew = !this.#width;
     this.#width = this.#plot.clientWidth;
-    // A scene is sized by its height, and would overflow a narrow card.
-    const height = layout.scene ? Math.min(wanted, this.#width) : wanted;
+    const height = isSquarish ? Math.min(wanted, this.#width) : wanted;
     this.#plot.style.height = `${height}px`;
     const frame = { template: TEMPLATE, uirevision: title, width: this.#width, height };
-    const own = structuredClone(layout);
+    const own = structuredClone({ ...layout, ...(this.#width < NARROW && narrow) });
     for (const side of own.scene ? "xyz" : "")
       own.scene.aspectratio[side] *= Math.min(1, this.#width / (1.4 * height));
     Plotly.react(this.#plot, traces, { ...frame, ...own }, CONFIG);
@@ -118,11 +125,11 @@ export class FigureCard {
     const name = `${this.#figure.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${format}`;
     if (format === "csv") return download(name, csv(this.#figure.table()));
     this.#reveal();
-    const zoom = format === "png" ? 2 : 1;
-    download(
-      name,
-      await Plotly.toImage(this.#plot, { format, scale: zoom, width: null, height: null }),
-    );
+    const { data, layout } = /** @type {Plot} */ (this.#plot);
+    // A file cannot use the page's font, so it is laid out afresh in one that every reader has.
+    const portable = { data, layout: { ...layout, font: { family: "Arial, sans-serif" } } };
+    const settings = { format, scale: format === "png" ? 2 : 1, width: null, height: null };
+    download(name, await Plotly.toImage(portable, settings));
   }
 }
 

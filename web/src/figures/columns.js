@@ -84,7 +84,7 @@ export function correlations({ correlations: { columns, matrix, rows }, rows: to
   return {
     title: "Correlations",
     caption: `Red columns rise together, and blue ones go opposite ways.${sample}`,
-    height: Math.max(320, 130 + 20 * columns.length),
+    height: Math.max(370, 170 + 20 * columns.length),
     traces: [
       {
         type: "heatmap",

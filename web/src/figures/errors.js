@@ -1,5 +1,5 @@
 // Figures of how a model of numbers errs.
-import { counted, percent } from "../base/format.js";
+import { counted, percent, whole } from "../base/format.js";
 import { histogram } from "./columns.js";
 import { ACCENT, CONTROL, TRAINING, axis, extent, guide } from "./theme.js";
 
@@ -15,7 +15,7 @@ export function judgedRows({ kind, model }) {
 /** @param {Points} points */
 export const thinning = ({ row, of }) =>
   row.length < of
-    ? ` Of ${counted(of, "row")}, a sample of ${row.length.toLocaleString("en")} is drawn, with the worst misses.`
+    ? ` Of ${counted(of, "row")}, a sample of ${whole(row.length)} is drawn, with the worst misses.`
     : "";
 
 /**

@@ -85,7 +85,7 @@ function scaleBar(map) {
     shapes: [{ type: "line", x0: west, x1, y0: y, y1: y, line: { color: INK, width: 4 } }],
     annotations: [
       { x: x1, y, text, xanchor: "left", xshift: 4, showarrow: false, font: { color: INK } },
-      { x: west, y: north, text: "↑ N", xanchor: "left", yanchor: "top", showarrow: false },
+      { x: east, y, text: "↑ N", xanchor: "right", showarrow: false, font: { color: INK } },
     ],
   };
 }
@@ -202,7 +202,8 @@ export function mapFigure(figures, map, { layer, flat }) {
   const isThinned = grid.x.length < map.width || grid.y.length < map.height;
   const caption = [
     veil?.some((line) => line.includes(1)) && "Grey cells are unlike the training data.",
-    !flat && TURNING,
+    !flat &&
+      `Its height is the ${classesOf(figures.model) ? "confidence" : "prediction"}. ${TURNING}`,
     isThinned && `Thinned from ${counted(map.width * map.height, "cell")}.`,
     map.crs && `${map.crs}.`,
   ];

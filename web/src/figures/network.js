@@ -46,6 +46,15 @@ function weightTraces(network) {
   });
 }
 
+/** @type {(units: { x: number, y: number, role: string, named: string | null }[], most: number) => Plot[]} */
+const labels = (units, most) =>
+  units
+    .filter(({ named }) => named !== null)
+    .map(({ x, y, named, role }) => {
+      const [xanchor, xshift] = role === "input" ? ["right", -14] : ["left", 14];
+      return { x, y, text: plain(named, most), showarrow: false, xanchor, xshift };
+    });
+
 /**
  * @param {Network} network
  * @param {number[] | undefined} activations
@@ -69,12 +78,7 @@ export function diagram(network, activations) {
   const nameOf = (/** @type {number} */ layer, /** @type {number} */ unit) =>
     units.filter(({ x }) => x === layer)[unit].name;
   const tallest = Math.max(...layers.map((layer) => layer.units.length));
-  const colours = {
-    colorscale: DIVERGING,
-    cmin: -1.5,
-    cmax: 1.5,
-    colorbar: colourBar("activation"),
-  };
+  const colours = { colorscale: DIVERGING, cmin: -1.5, cmax: 1.5, showscale: true };
   const nodes = {
     x: units.map(({ x }) => x),
     y: units.map(({ y }) => y),
@@ -82,31 +86,27 @@ export function diagram(network, activations) {
     marker: {
       size: tallest > 24 ? 11 : 18,
       line: { color: MUTED, width: 1 },
-      ...(activations ? { color: activations, ...colours } : { color: "#fff" }),
+      ...(activations ? { color: activations, coloraxis: "coloraxis" } : { color: "#fff" }),
     },
     hovertext: units.map(({ name }, at) =>
       plain(activations ? `${name}: ${activations[at]}` : name),
     ),
     hoverinfo: "text",
   };
-  const annotations = units
-    .filter(({ named }) => named !== null)
-    .map(({ x, y, name, role }) => {
-      const [xanchor, xshift] = role === "input" ? ["right", -14] : ["left", 14];
-      return { x, y, text: plain(name, 20), showarrow: false, xanchor, xshift };
-    });
   return {
     title: "Inside the network",
     caption:
       "Red weights are positive and blue ones negative; thicker is stronger. Inputs and outputs are in the network's own scale.",
-    height: Math.max(320, 40 + 16 * tallest),
+    height: Math.max(320, 60 + (tallest > 24 ? 16 : 23) * tallest),
     traces: [...weightTraces(network), nodes],
     layout: {
       xaxis: { visible: false },
       yaxis: { visible: false },
       showlegend: false,
-      annotations,
+      annotations: labels(units, 30),
+      coloraxis: { ...colours, colorbar: colourBar("activation") },
     },
+    narrow: { annotations: labels(units, 9), coloraxis: { ...colours, showscale: false } },
     table: () => ({
       columns: ["kind", "from", "to", "value"],
       rows: [

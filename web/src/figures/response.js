@@ -193,7 +193,7 @@ export const greyVeil = (grid, outside) => ({
   type: "heatmap",
   z: outside.map((line) => line.map((flag) => flag || null)),
   colorscale: scale(OUTSIDE, OUTSIDE),
-  opacity: 0.8,
+  opacity: 0.9,
   showscale: false,
   hoverinfo: "skip",
 });

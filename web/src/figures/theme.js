@@ -1,6 +1,7 @@
 // The look that all figures share, and the way from users' text into Plotly.
 import { clipped, dateText } from "../base/format.js";
 
+export const FONT = `"Inter Variable", system-ui, sans-serif`;
 export const INK = "#1b2530";
 export const MUTED = "#566270";
 export const ACCENT = "#0d6b70";
@@ -86,6 +87,7 @@ export function extent(values) {
 
 const AXIS = {
   automargin: true,
+  autotickangles: [0, -45, -90],
   ticks: "",
   ticklabelstandoff: 4,
   title: { font: { size: 12 } },
@@ -106,7 +108,7 @@ const SCENE_AXIS = {
 
 export const TEMPLATE = {
   layout: {
-    font: { family: "Inter, system-ui, sans-serif", size: 12, color: MUTED },
+    font: { family: FONT, size: 12, color: MUTED },
     margin: { l: 8, r: 12, t: 12, b: 8 },
     paper_bgcolor: "#fff",
     plot_bgcolor: "#fff",

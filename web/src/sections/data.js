@@ -1,7 +1,7 @@
 // What a table holds.
 import { div, el, hint } from "../base/dom.js";
 import { capitalised, counted, figure } from "../base/format.js";
-import { field, menu, table } from "../base/widgets.js";
+import { field, filledTable, menu } from "../base/widgets.js";
 import { FigureCard, figureCard } from "../figures/card.js";
 import { correlations, distribution } from "../figures/columns.js";
 
@@ -56,7 +56,7 @@ export function statistics({ columns, targets }, role) {
     ]);
   const headings = ["Column", "Use", "Type", "Values", "Missing", "Least", "Mean", "Most", "SD"];
   return [
-    table("Columns", [...headings, "r with target"], rows, 4),
+    filledTable("Columns", [...headings, "r with target"], rows, 4),
     columns.length > MOST_LISTED && hint(`The first ${MOST_LISTED} of ${columns.length} columns.`),
   ];
 }
@@ -66,7 +66,7 @@ export function dataFigures(summary) {
   const { columns, targets } = summary;
   const names = columns.map(({ name }) => name);
   const show = (/** @type {string} */ name) =>
-    card.show(distribution(columns[names.indexOf(name)]));
+    card.show({ ...distribution(columns[names.indexOf(name)]), height: 320 });
   const first = targets[0] ?? names[0];
   const card = new FigureCard({ controls: field("Column", menu(names, first, show)) });
   const hasPairs = summary.correlations.columns.length > 1;

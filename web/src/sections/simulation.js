@@ -52,7 +52,7 @@ function causes(scenarios, output) {
     outputs[output].shares.map((share) => ({ ...share, name: words[share.kind] ?? share.name })),
   );
   const names = [...new Set(shares.flat().map(({ name }) => name))];
-  if (!names.length) return null;
+  if (names.length < 2) return null;
   return {
     title: "Where the spread comes from",
     caption: "Each cause's share of the variance, with all that it does together with others.",

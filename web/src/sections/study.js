@@ -1,7 +1,7 @@
 // The learning curves of a study.
 import { div, hint } from "../base/dom.js";
 import { counted, figure, percent } from "../base/format.js";
-import { card, table } from "../base/widgets.js";
+import { card, filledTable } from "../base/widgets.js";
 import { figureCard } from "../figures/card.js";
 import { MUTED, axis, plain, seriesColour } from "../figures/theme.js";
 
@@ -20,7 +20,7 @@ function learningCurves({ curves, measure, repeats }, training) {
     traces: own.map((curve, index) => ({
       x: curve.points.map(({ labels }) => labels),
       y: curve.points.map(({ error }) => error),
-      error_y: { array: curve.points.map(({ error_sd }) => error_sd), width: 0, thickness: 0.7 },
+      error_y: { array: curve.points.map(({ error_sd }) => error_sd), width: 0, thickness: 0.4 },
       name: plain(nameOf(curve)),
       mode: "lines+markers",
       marker: { size: 5 },
@@ -29,7 +29,10 @@ function learningCurves({ curves, measure, repeats }, training) {
     })),
     layout: {
       xaxis: axis("labels"),
-      yaxis: isRate ? axis("test rows misnamed", { tickformat: ".0%" }) : axis("test RMSE"),
+      yaxis: {
+        ...(isRate ? axis("test rows misnamed", { tickformat: ".0%" }) : axis("test RMSE")),
+        rangemode: "nonnegative",
+      },
     },
     table: () => ({
       columns: ["method", "sort", "labels", measure, "sd"],
@@ -60,9 +63,9 @@ export function studySection(study) {
     ),
     card(
       "Against random labels",
-      table("Ways of suggesting", headings, rows, 3),
+      filledTable("Ways of suggesting", headings, rows, 3),
       hint(
-        `The last column is how many labels reach the error that random ones have at ${study.labels}.`,
+        `A ratio under 1 beats random labels. The last column is how many labels reach the error that random ones have at ${study.labels}.`,
       ),
     ),
   );

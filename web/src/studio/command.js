@@ -7,17 +7,21 @@ import { session } from "./state.js";
 const quoted = (/** @type {string} */ word) =>
   /^[\w.,/:=+@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-/** @param {Order} order */
-function wordsOf({ command, operands, options, output }) {
-  const settings = Object.entries(given(options)).flatMap(([name, value]) => {
+/**
+ * In phrases, so that a line does not break between an option and its value.
+ * @param {Order} order
+ */
+function phrasesOf({ command, operands, options, output }) {
+  const settings = Object.entries(given(options)).map(([name, value]) => {
     const text = [value].flat().join(",");
-    if (session.options[name]?.type === "flag") return `--${name}`;
-    return text.startsWith("--") ? `--${name}=${text}` : [`--${name}`, text];
+    if (session.options[name]?.type === "flag") return [`--${name}`];
+    return text.startsWith("--") ? [`--${name}=${text}`] : [`--${name}`, text];
   });
-  const rest = [...settings, ...(output ? ["-o", output] : [])];
+  const rest = [...settings, ...(output ? [["-o", output]] : [])];
+  const files = operands.map((word) => [word]);
   const looksLikeOption = operands.some((word) => word.startsWith("-"));
-  const words = looksLikeOption ? [...rest, "--", ...operands] : [...operands, ...rest];
-  return ["netling", command, ...words].map(quoted);
+  const phrases = looksLikeOption ? [...rest, ["--"], ...files] : [...files, ...rest];
+  return [["netling", command], ...phrases].map((words) => words.map(quoted).join(" "));
 }
 
 export class CommandLine {
@@ -33,7 +37,7 @@ export class CommandLine {
     this.element.hidden = !order;
     fill(
       this.#code,
-      order && wordsOf(order).map((word, at) => [at > 0 && " ", el("span", {}, word)]),
+      order && phrasesOf(order).map((phrase, at) => [at > 0 && " ", el("span", {}, phrase)]),
     );
     this.#copy.textContent = "Copy";
     return this.element;

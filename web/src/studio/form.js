@@ -7,6 +7,9 @@ import { listOf, remember, session, textOf } from "./state.js";
 import { progressOf } from "./task.js";
 import { dropZone } from "./transfer.js";
 
+/** The fields in which the name of a new file is typed. */
+const FILE_NAMES = ["name", "output"];
+
 /** @param {unknown} error */
 export const problem = (error) =>
   el(
@@ -160,8 +163,13 @@ export class Form {
     if (!error) return;
     const message = problem(error);
     const named = [...message.textContent.matchAll(/(?<![^\s(])--([a-z][a-z-]*)/g)];
-    const place = named
-      .map(([, name]) => this.#fields.get(name))
+    // The server names a file that it refuses, where the library names an option.
+    const typed = FILE_NAMES.filter((name) => {
+      const text = textOf(this.settings, name);
+      return text && message.textContent.includes(`"${text}`);
+    });
+    const place = [...named.map(([, name]) => name), ...typed]
+      .map((name) => this.#fields.get(name))
       .find((own) => own && !own.closest("[hidden]"));
     const control = place?.querySelector("input, select");
     (place ?? this.messages).append(message);

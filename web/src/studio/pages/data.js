@@ -93,11 +93,8 @@ function columnsOf(form, summary) {
       el("p", {}, readingWords(summary)),
       div(
         "controls spread",
-        field(
-          "What to predict",
-          menu(choices, summary.targets[0], choose),
-          isGuess ? "This is a guess." : "",
-        ),
+        field("What to predict", menu(choices, summary.targets[0], choose)),
+        hint(isGuess && "This is a guess. Change it if it is wrong."),
         onwards("#train", "Next: train a model"),
       ),
       notes(findings(summary)),

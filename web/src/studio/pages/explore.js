@@ -116,7 +116,7 @@ class Explorer {
     const drawn = isSurface
       ? responseSurface(figures, curve, view)
       : responseCurve(figures, curve, { ...view, target: view.outcome });
-    this.card.show({ ...drawn, height: 470 });
+    this.card.show({ ...drawn, height: 470, shrinks: true });
   }
 
   /** @param {Partial<Explorer["view"]>} change */
@@ -193,13 +193,14 @@ export function explorePage(path, model) {
     explorer.held.clear();
     explorer.arrange();
   };
-  const stage = div("stack", explorer.card.element, explorer.trouble, explorer.command.element);
+  const stage = div("stack", explorer.card.element, explorer.trouble);
   return [
     explorer.choices,
     div(
       "explorer",
       figuresTask.watch(stage, () => figuresTask.running || explorer.draw()),
       card("The other inputs", explorer.sliders, button("Back to typical values", reset)),
+      explorer.command.element,
     ),
   ];
 }

@@ -1,6 +1,6 @@
 // Improve: cases to label, the gain from them, and a study of whether it pays.
 import { div, el, fill, hint } from "../../base/dom.js";
-import { figure } from "../../base/format.js";
+import { counted } from "../../base/format.js";
 import { card, folded, tiles } from "../../base/widgets.js";
 import { headline } from "../../sections/scores.js";
 import { studySection } from "../../sections/study.js";
@@ -65,8 +65,8 @@ async function gain(earlier, later, test) {
   return card(
     `Saved ${later.model}`,
     tiles([
-      ["Before", headline(scores[0]), `from ${figure(before.rows)} rows`],
-      ["After", headline(scores[1]), `from ${figure(later.rows)} rows`],
+      ["Before", headline(scores[0]), `from ${counted(before.rows, "row")}`],
+      ["After", headline(scores[1]), `from ${counted(later.rows, "row")}`],
       Number.isFinite(change) && [
         "The error",
         change ? `${Math.abs(change)}% ${change < 0 ? "lower" : "higher"}` : "the same",

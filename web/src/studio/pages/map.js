@@ -1,6 +1,6 @@
 // Mapping rasters, and looking at the map.
 import { div, fill, hint } from "../../base/dom.js";
-import { counted } from "../../base/format.js";
+import { counted, whole } from "../../base/format.js";
 import { button } from "../../base/widgets.js";
 import { mapSection } from "../../sections/map.js";
 import { figuresOrder } from "../figures.js";
@@ -90,7 +90,7 @@ export function mapPanel(path, model) {
       ),
     ),
     mapTask.results(({ cells, outside }, { operands, output = "" }) => {
-      const counts = `${counted(cells, "cell")}, of which ${outside.toLocaleString("en")} are unlike the training data.`;
+      const counts = `${counted(cells, "cell")}, of which ${whole(outside)} are unlike the training data.`;
       return operands[0] === path && picture(path, output, counts);
     }),
   ];

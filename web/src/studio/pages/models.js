@@ -1,6 +1,6 @@
 // The folder's models, and some of them side by side.
 import { div, el, fill, hint } from "../../base/dom.js";
-import { figure, listed, percent } from "../../base/format.js";
+import { figure, listed, percent, whole } from "../../base/format.js";
 import { button, card, table } from "../../base/widgets.js";
 import { figureCard } from "../../figures/card.js";
 import { confusion } from "../../figures/classes.js";
@@ -23,11 +23,10 @@ const TRAITS = {
   Predicts: ({ targets }) => listed(targets),
   Inputs: ({ inputs }) => listed(inputs, 3),
   Form: shapeWords,
-  Weights: ({ networks }) =>
-    figure(networks.reduce((sum, own) => sum + own.count * own.weights, 0)),
-  Rows: ({ rows }) => figure(rows),
+  Weights: ({ networks }) => whole(networks.reduce((sum, own) => sum + own.count * own.weights, 0)),
+  Rows: ({ rows }) => whole(rows),
   "Held out": ({ control }) => headline(control),
-  "Held-out rows": ({ control }) => figure(control?.rows),
+  "Held-out rows": ({ control }) => whole(control?.rows),
   "Held-out R²": ({ control }) => figure(control?.r2, 3),
   "Held-out log loss": ({ control }) => figure(control?.log_loss, 3),
   "Inside the interval": ({ control }) => percent(control?.coverage),
@@ -87,7 +86,7 @@ function listing(entries) {
       nameOf(path),
       listed(model.targets),
       shapeWords(model),
-      figure(model.rows),
+      whole(model.rows),
       headline(model.control),
       box,
       open,

@@ -1,6 +1,6 @@
 // Use: predicting a file, mapping rasters, scenarios and forecasts.
 import { div, fill, hint } from "../../base/dom.js";
-import { figure } from "../../base/format.js";
+import { whole } from "../../base/format.js";
 import { button, card, folded, tiles } from "../../base/widgets.js";
 import { forecastSection } from "../../sections/forecast.js";
 import { Form, readingFields } from "../form.js";
@@ -77,9 +77,9 @@ function predictPanel(path) {
       return card(
         `Saved ${output}`,
         tiles([
-          ["Rows", figure(rows), "were predicted"],
-          ["Unlike the data", figure(outside), "have outside = 1: trust them less"],
-          empty > 0 && ["Without a prediction", figure(empty), "have no input at all"],
+          ["Rows", whole(rows), "were predicted"],
+          ["Unlike the data", whole(outside), "have outside = 1: trust them less"],
+          empty > 0 && ["Without a prediction", whole(empty), "have no input at all"],
         ]),
         preview,
         div(
