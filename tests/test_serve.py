@@ -71,6 +71,7 @@ def test_each_format_gives_what_predict_gives(netling, kind):
     [
         (None, '{"rows": [{"id": [7], "SOIL": " Clay", "b": "-0.25", "A": 0.5}]}'),
         ("text/csv; charset=utf-8", '\ufeffsoil;b;a\r\n"clay";-0,25;0,5\r\n\r\n'),
+        (None, "a,b,soil\n  \n0.5,-0.25,clay\n "),
         (CSV, '\t"a"\tb\tsoil\tnote\n1\t.5\t-2.5e-1\tclay\t"say ""two\nlines"""'),
         (
             "text/xml",
@@ -100,6 +101,8 @@ def test_a_bad_message_names_its_row_and_field(served):
         (CSV, "a,b,soil\n1,2,clay,4\n", 1, None, "more cells"),
         (CSV, 'a,b,soil\n1,2,"clay\n', 1, None, "never closed"),
         (CSV, b"a,b,soil\n1,2,l\xf6ss\n", 1, "soil", "not UTF-8"),
+        (CSV, "a;b;soil\n0,5;1;clay\n2;3.750;clay\n", 2, "b", "both commas and points"),
+        (CSV, "a,b,soil1,2,clay", None, None, "no row below its header"),
         (CSV, "a,b,a\n1,2,3\n", 1, "a", "given twice"),
         (XML, f"<message>{good}{good.replace('>1<', '>x<')}</message>", 2, "a", "not a number"),
         (XML, f"<message>{good}<row><a>1</a></row></message>", 2, None, "<a> does not belong"),

@@ -13,6 +13,7 @@ typedef struct {
     const char *at;
     char stops[4]; /* the separator and the line ends */
     Bytes cell;
+    bool has_decimal_comma, has_grouping_point; /* so far: 0,5 and 3.750 */
     Draft *draft;
 } Scanner;
 
@@ -64,6 +65,25 @@ static bool read_header(Scanner *scanner, json_t *names) {
     return true;
 }
 
+/* Those after `mark`, if the text is a plain number with just that one; else 0. */
+static size_t digits_after(const char *text, char mark) {
+    static const char DIGITS[] = "0123456789";
+    text += strspn(text, " +-");
+    const size_t whole = strspn(text, DIGITS);
+    const size_t part = whole && text[whole] == mark ? strspn(text + whole + 1, DIGITS) : 0;
+    return part && !text[whole + 1 + part] ? part : 0;
+}
+
+/* Each cell is read by itself, so 3.750 would lose its thousands beside decimal commas. */
+static bool check_marks(Scanner *scanner, const char *name) {
+    scanner->has_decimal_comma |= digits_after(scanner->cell.start, ',') > 0;
+    scanner->has_grouping_point |= digits_after(scanner->cell.start, '.') == 3;
+    return !scanner->has_decimal_comma || !scanner->has_grouping_point ||
+           fault_at(scanner->draft->error, json_array_size(scanner->draft->rows), name,
+                    "the numbers have both commas and points; use one decimal mark, and no "
+                    "thousands separator");
+}
+
 static bool read_row(Scanner *scanner, const json_t *names) {
     Draft *draft = scanner->draft;
     size_t count = 0;
@@ -72,7 +92,8 @@ static bool read_row(Scanner *scanner, const json_t *names) {
         const char *name = json_string_value(json_array_get(names, count));
         /* A column with no name, as a spreadsheet or R may leave, is passed over. */
         ok = scan_cell(scanner) &&
-             (!*name || draft_field(draft, name, scanner->cell.start, scanner->cell.size));
+             (!*name || (check_marks(scanner, name) &&
+                         draft_field(draft, name, scanner->cell.start, scanner->cell.size)));
         more = ok && line_goes_on(scanner);
     }
     return ok && ((!more && count == json_array_size(names)) ||
@@ -82,20 +103,32 @@ static bool read_row(Scanner *scanner, const json_t *names) {
                            json_array_size(names)));
 }
 
+static const char *past_blank_lines(const char *text) {
+    for (size_t spaces = 0; *text; text += spaces + (text[spaces] != '\0')) {
+        spaces = strspn(text, " ");
+        if (text[spaces] && !strchr("\r\n", text[spaces]))
+            break;
+    }
+    return text;
+}
+
 bool read_csv(Draft *draft, const char *text, size_t size) {
-    text += strspn(text, "\r\n");
+    text = past_blank_lines(text);
     (void)size;
     Scanner scanner = {text, {find_separator(text), '\r', '\n'}, .draft = draft};
     json_t *names = json_array();
     bool ok = read_header(&scanner, names);
     while (ok) {
         /* An empty line is a row only if there is just one column. */
-        scanner.at += json_array_size(names) > 1 ? strspn(scanner.at, "\r\n") : 0;
+        scanner.at = json_array_size(names) > 1 ? past_blank_lines(scanner.at) : scanner.at;
         if (!*scanner.at)
             break;
         ok = read_row(&scanner, names);
     }
     json_decref(names);
     free(scanner.cell.start);
-    return ok;
+    return ok && (json_array_size(draft->rows) ||
+                  fault_at(draft->error, 0, NULL,
+                           "the CSV has no row below its header; with curl, --data-binary keeps "
+                           "the line ends"));
 }

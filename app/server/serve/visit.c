@@ -29,7 +29,8 @@ static Format format_sent(const Request *request) {
     const char *type = request_header(request, "Content-Type");
     if (type && strcmp(type, "application/x-www-form-urlencoded") != 0)
         return format_of(type);
-    return request->body[strspn(request->body, " \t\r\n")] == '<' ? FORMAT_XML : FORMAT_JSON;
+    const char first = request->body[strspn(request->body, " \t\r\n\ufeff")];
+    return first == '<' ? FORMAT_XML : strchr("{[", first) ? FORMAT_JSON : FORMAT_CSV;
 }
 
 /* Only the first type that Accept names counts. */
