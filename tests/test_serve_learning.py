@@ -110,6 +110,16 @@ def test_classes_drift_and_garbage_too(netling):
         assert (refusal.status, refusal.json["row"], refusal.json["field"]) == (400, 2, "kind")
 
 
+@pytest.mark.optimised
+def test_rows_that_teach_nothing_do_not_make_it_more_confident(netling):
+    is_ash = np.arange(200) % 2
+    a = np.random.default_rng(0).normal(4 * is_ash)
+    netling.fit({"a": a, "b": np.sin(99 * a), "kind": np.where(is_ash, "ash", "elm")}, *QUICK)
+    with Server(netling, *LEARNING) as server:
+        server.learn({"a": [-1, 5], "b": [0, 0], "kind": ["elm", "ash"]})
+        assert server.settle()["version"] == 1
+
+
 def test_a_key_is_stored_once_and_a_restart_carries_on(netling):
     netling.fit(plots(), *TINY_NETWORK)
     lesson = {"rows": rows_of(plots(200, 1))}

@@ -22,6 +22,9 @@ enum {
 
 static const double MOST_NEW_SHARE = 0.75;
 static const double CLEAR_GAIN = 0.98;
+/* Of the model's usual loss. The fit saw the original rows that are held back here, so ever more
+ * confidence would always gain a little on them. */
+static const double LEAST_GAIN = 0.005;
 static const double FITTED_RATE = 0.003, UNTRAINED_RATE = 0.02;
 static const double STUCK_SHARE = 0.05; /* of a constant's loss */
 
@@ -155,6 +158,7 @@ static bool descend(Study *study, const netling_model *start, Mark *mark, netlin
     double rate = !isnan(study->rate)              ? study->rate
                   : isnan(study->yardstick->usual) ? UNTRAINED_RATE
                                                    : FITTED_RATE;
+    const double least_gain = fmax(0, LEAST_GAIN * study->yardstick->usual); /* 0 for NaN */
     netling_model *reached = NULL;
     Mark best, latest;
     bool ok = study_mark(study, start, &best, error);
@@ -163,9 +167,9 @@ static bool descend(Study *study, const netling_model *start, Mark *mark, netlin
         latest.whole = INFINITY;
         ok = trained ? study_mark(study, trained, &latest, error)
                      : error->status == NETLING_DIVERGED;
-        idle = latest.whole < CLEAR_GAIN * best.whole ? 0 : idle + 1;
+        const bool is_best = ok && latest.whole < best.whole - least_gain;
+        idle = is_best && latest.whole < CLEAR_GAIN * best.whole ? 0 : idle + 1;
         rate /= idle ? 3 : 1;
-        const bool is_best = ok && latest.whole < best.whole;
         netling_model_free(is_best ? reached : trained);
         reached = is_best ? trained : reached;
         best = is_best ? latest : best;
