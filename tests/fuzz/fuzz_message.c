@@ -1,4 +1,5 @@
-/* Any bytes as a message to the server, in each format: read its rows and weights, and journal it. */
+/* Any bytes as a message to the server, in each format: read its rows and weights, and journal it.
+ */
 #include "fuzzing.h"
 
 #include "../../app/server/serve/answer.h"
@@ -14,10 +15,11 @@ static netling_model *make_model(void) {
     require(table && options && netling_options_set(options, "hidden", "0", NULL) &&
             netling_options_set(options, "epochs", "1", NULL));
     static const double DEPTHS[] = {0.5, 3, 1.5, 2}, DAYS[] = {0, 86400e2, 86400e3, 86400e1};
-    require(netling_table_add_doubles(table, "depth", DEPTHS, 1, NULL) &&
-            netling_table_add_text(table, "soil", (const char *[]){"clay", "7", "7", "clay"}, NULL) &&
-            netling_table_add_dates(table, "day", DAYS, true, NULL) &&
-            netling_table_add_text(table, "wet", (const char *[]){"no", "yes", "no", "yes"}, NULL));
+    require(
+        netling_table_add_doubles(table, "depth", DEPTHS, 1, NULL) &&
+        netling_table_add_text(table, "soil", (const char *[]){"clay", "7", "7", "clay"}, NULL) &&
+        netling_table_add_dates(table, "day", DAYS, true, NULL) &&
+        netling_table_add_text(table, "wet", (const char *[]){"no", "yes", "no", "yes"}, NULL));
     netling_model *model = netling_fit(table, options, NULL);
     require(model);
     netling_options_free(options);
@@ -31,9 +33,11 @@ static void check_journal_form(const netling_model *model, const Rows *rows) {
     write_rows(&text, model, rows);
     json_t *list = json_loads(text.start, 0, NULL);
     Rows again;
-    require(rows_read(&again, model, list, true, &(netling_error){0}) && again.count == rows->count);
+    require(rows_read(&again, model, list, true, &(netling_error){0}) &&
+            again.count == rows->count);
     for (size_t cell = 0; cell < rows->count * rows->width; cell++)
-        require(again.cells[cell] == rows->cells[cell] || (isnan(again.cells[cell]) && isnan(rows->cells[cell])));
+        require(again.cells[cell] == rows->cells[cell] ||
+                (isnan(again.cells[cell]) && isnan(rows->cells[cell])));
     rows_free(&again);
     json_decref(list);
     free(text.start);

@@ -1,5 +1,5 @@
 # libFuzzer targets; run.sh builds and runs them.
-foreach name : ['table', 'model', 'rules', 'scenarios']
+foreach name : ['table', 'model', 'rules', 'scenarios', 'fann']
   executable(
     'fuzz_' + name,
     'fuzz_@0@.c'.format(name),
@@ -10,3 +10,17 @@ foreach name : ['table', 'model', 'rules', 'scenarios']
     build_by_default: false,
   )
 endforeach
+
+if has_server
+  executable(
+    'fuzz_message',
+    'fuzz_message.c',
+    message_sources,
+    server_basics,
+    include_directories: private_headers,
+    dependencies: [dependencies, server_needs],
+    link_with: internals,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endif

@@ -40,6 +40,12 @@ elif [ "$target" = rules ]; then
 elif [ "$target" = scenarios ]; then
     cp tests/fuzz/scenarios/* "$corpus"
     set -- -max_len=2048 "$@"
+elif [ "$target" = fann ]; then
+    cp tests/fuzz/networks/* "$corpus"
+    set -- -max_len=4096 "$@"
+elif [ "$target" = message ]; then
+    cp tests/fuzz/messages/* "$corpus"
+    set -- -max_len=2048 "$@"
 else
     cp tests/fuzz/tables/* "$corpus"
     set -- -max_len=4096 "$@"

@@ -1,7 +1,6 @@
-# What reads a message; the fuzzer uses these too.
-message_sources = files('csv.c', 'message.c', 'rows.c', 'weights.c', 'xml.c')
+# What reads a message and writes it to the journal; the fuzzer uses these too.
+message_sources = files('answer.c', 'csv.c', 'message.c', 'rows.c', 'weights.c', 'xml.c')
 server_sources += message_sources + files(
-  'answer.c',
   'experience.c',
   'journal.c',
   'learn.c',
