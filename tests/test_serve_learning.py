@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 import resource
+import shutil
 import threading
 import time
 from collections import Counter
@@ -15,9 +16,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import samples
+from conftest import ROOT
 from samples import QUICK, TINY_NETWORK, plots, rmse, species, without
 from served import CSV, JSON, XML, Server, rows_of
-from test_serve import as_xml, assert_valid
+from test_serve import assert_valid
 
 LEARNING = ("model.netling", "--learn", "live", "--data", "train.csv")
 XOR = dict(zip(["x1", "x2", "y1"], samples.XOR.values(), strict=True))
@@ -147,6 +149,24 @@ def test_a_key_is_stored_once_and_a_restart_carries_on(netling):
     assert "other columns" in netling.error("serve", *LEARNING, "--port", 0)
 
 
+def test_a_stored_folder_opens_whole(netling):
+    """Never write this folder again: it stands for those that users have."""
+    live = shutil.copytree(ROOT / "tests" / "stored" / "learning-1", netling.folder / "live")
+    stored = journal(netling)
+    with Server(netling, live / "000001-start.netling", "--learn", "live") as server:
+        assert server.settle()["learning"] == {"rows": 34, "considered": 34, "set_aside": 1}
+        kept = [(x["version"], x["origin"]) for x in server.ask("GET", "/versions")["versions"]]
+        assert kept == [(4, "restored"), (3, "restored"), (2, "learnt"), (1, "start")]
+        question = {"a": [0.5, -0.5], "b": [0, 1], "soil": ["clay", "sand"]}
+        assert server.predict(question) == pytest.approx([1.801106, -0.029268], abs=1e-5)
+        assert server.ask("POST", "/learn", {"rows": stored[:30]}, Idempotency_Key="first")[
+            "repeated"
+        ]
+        server.learn(shifted(300, 1))
+        assert server.settle()["version"] > 4
+    assert journal(netling) == stored + rows_of(shifted(300, 1))
+
+
 def test_a_model_file_counts_only_when_it_holds_a_new_model(netling):
     def versions(model):
         with Server(netling, model, *LEARNING[1:], "--keep", 1) as server:
@@ -184,11 +204,11 @@ def test_a_write_that_fails_is_taken_back(netling):
 
 def test_xor_is_taught_over_xml(netling):
     with Server(netling, "--new", "2,2,1") as server:
-        lesson = as_xml(XOR, rate=0.1, momentum=0.5, epochs=100)
-        answers = [server.ask("POST", "/learn", lesson, XML) for _ in range(20)]
+        lesson = (ROOT / "examples" / "xor.xml").read_text()
+        answers = [server.ask("POST", "/learn", lesson, XML) for _ in range(2)]
         assert_valid(server, netling, lesson, answers[-1])
         last = ElementTree.fromstring(answers[-1])
-        assert (last.get("version"), last.get("adopted")) == ("21", "true")
+        assert (last.get("version"), last.get("adopted")) == ("3", "true")
         served = ElementTree.fromstring(server.ask("GET", "/weights", Accept=XML))
         assert last.findtext("weights/network") == served.findtext("network")
         assert server.predict(without(XOR, "y1"), "y1_pred") == pytest.approx(XOR["y1"], abs=0.01)
