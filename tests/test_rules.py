@@ -73,6 +73,15 @@ def test_an_explanation_is_one_cell_whatever_the_separator(netling):
     assert output.splitlines()[1].endswith(';0;"1 (0.5); 3 (0.35); 4 (0.333)"')
 
 
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r\n"), ("\n", "\r"), (" ", "\u00a0")])
+def test_line_ends_and_blanks_of_any_kind(netling, old, new):
+    text = "// trout\n" + HABITAT
+    imported(netling, text.replace(old, new).encode())
+    assert values(netling.predict(REACHES), "quality_pred")[0] == pytest.approx(260 / 3)
+    netling.write("rules.fcl", text.replace("VAR_INPUT", "INPUT").replace(old, new).encode())
+    assert "line 5, column 1" in netling.error("import", "rules.fcl", "-o", "model.netling")
+
+
 def test_a_network_cannot_be_explained(fitted):
     assert "fuzzy" in fitted.error("predict", "model.netling", "train.csv", "--explain", status=2)
 

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-static const char NO_BREAK_SPACE[] = "\u00a0";
-
 bool list_next(const char **list, Text *item) {
     if (!*list)
         return false;

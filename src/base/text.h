@@ -11,6 +11,7 @@ typedef struct {
 } Text;
 
 #define BYTE_ORDER_MARK "\ufeff"
+#define NO_BREAK_SPACE "\u00a0"
 
 /* The two arguments of "%.*s", cut to a length that suits a message. */
 #define TEXT_SHOWN(text) (int)text_clip(text, 60).length, (text).start

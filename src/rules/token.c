@@ -25,9 +25,14 @@ static bool starts(Text text, const char *prefix) {
     return text_skip(&text, prefix);
 }
 
+/* A line ends in LF, CRLF or CR. */
+static bool ends_line(Text text, const char *byte) {
+    return *byte == '\n' || (*byte == '\r' && !starts(text_between(byte, text_end(text)), "\r\n"));
+}
+
 static void advance(Lexer *lexer, size_t length) {
     for (const char *byte = lexer->rest.start; byte < lexer->rest.start + length; byte++) {
-        if (*byte == '\n')
+        if (ends_line(lexer->rest, byte))
             lexer->spot = (Spot){lexer->spot.line + 1, 1};
         else
             lexer->spot.column += (*byte & 0xc0) != 0x80;
@@ -51,9 +56,11 @@ static bool skip_blanks(Lexer *lexer) {
         size_t length = 0;
         if (strchr(" \t\r\n\f", *rest.start)) {
             length = 1;
+        } else if (starts(rest, NO_BREAK_SPACE)) {
+            length = strlen(NO_BREAK_SPACE);
         } else if (starts(rest, "//") || starts(rest, "#")) {
-            length = length_through(rest, 1, "\n");
-            length = length ? length : rest.length;
+            while (length < rest.length && !ends_line(rest, rest.start + length))
+                length++;
         } else if (starts(rest, "(*") || starts(rest, "/*")) {
             length = length_through(rest, 2, *rest.start == '(' ? "*)" : "*/");
             if (!length)
@@ -66,8 +73,10 @@ static bool skip_blanks(Lexer *lexer) {
     return true;
 }
 
-static bool is_in_word(char byte) {
-    return is_letter(byte) || is_digit(byte) || byte == '_' || (byte & 0x80);
+static bool is_in_word(Text text, size_t at) {
+    const char byte = text.start[at];
+    return is_letter(byte) || is_digit(byte) || byte == '_' ||
+           ((byte & 0x80) && !starts((Text){text.start + at, text.length - at}, NO_BREAK_SPACE));
 }
 
 /* In 0..10, the first dot is not part of the 0. */
@@ -91,8 +100,8 @@ Token next_token(Lexer *lexer) {
     if (!is_sound || !rest.length)
         return token;
     size_t length = scan_number(rest, &token.number);
-    token.kind = length ? TOKEN_NUMBER : is_in_word(*rest.start) ? TOKEN_WORD : TOKEN_MARK;
-    while (token.kind == TOKEN_WORD && length < rest.length && is_in_word(rest.start[length]))
+    token.kind = length ? TOKEN_NUMBER : is_in_word(rest, 0) ? TOKEN_WORD : TOKEN_MARK;
+    while (token.kind == TOKEN_WORD && length < rest.length && is_in_word(rest, length))
         length++;
     if (token.kind == TOKEN_MARK)
         length = starts(rest, ":=") || starts(rest, "..") ? 2 : 1;
