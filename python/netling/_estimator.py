@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self, Unpack
 
 import numpy as np
 
-from netling._columns import Array, as_array, is_frame, split
+from netling._columns import Array, as_array, is_frame, is_from, split
 from netling._errors import DataError, DataWarning, NotFittedError, OptionError
 from netling._library import Path, python_name
 from netling._model import Model, RowPredictor
@@ -55,6 +55,20 @@ def _new_name(name: str, taken: list[str]) -> str:
 
 def _split(X: Any) -> tuple[list[str] | None, list[Any]]:
     return (list(X), [X.column(name) for name in X]) if isinstance(X, Table) else split(X)
+
+
+def _with_index(rows: Any, time: Any) -> Any:
+    """pandas keeps a series' time in the index, where the library would not see it."""
+    if is_from("pandas", "Series", rows):
+        rows = rows.to_frame(rows.name or "y")
+    if not is_from("pandas", "DataFrame", rows):
+        return rows
+    if is_from("pandas", "PeriodIndex", rows.index):
+        rows = rows.to_timestamp()
+    name = rows.index.name or "time"
+    is_dated = is_from("pandas", "DatetimeIndex", rows.index)
+    is_time = name in np.ravel(time).tolist() if time else is_dated
+    return rows.rename_axis(name).reset_index() if is_time and name not in rows else rows
 
 
 def targets_of(X: Any, y: Any) -> Targets:
@@ -110,13 +124,14 @@ class Estimator(Parameters):
         raise NotImplementedError
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
-        given, columns = _split(X)
-        targets = targets_of(X, y)
+        rows = _with_index(X, self.time_column) if self.lags or self.recurrent else X
+        given, columns = _split(rows)
+        targets = targets_of(rows, y)
         if given and isinstance(y, str):
             del columns[given.index(y)]
             given.remove(y)
         inputs = given or _numbered("x", len(columns))
-        if not isinstance(y, str) and len(targets.names) == 1 and _holds(X, targets):
+        if not isinstance(y, str) and len(targets.names) == 1 and _holds(rows, targets):
             raise DataError(f'X still holds the target "{targets.names[0]}"; drop that column')
         names = [_new_name(name, inputs) for name in targets.names]
         answers, form = self._target_columns(targets, classes)
@@ -192,6 +207,8 @@ class Estimator(Parameters):
     def _find_inputs(self, X: Any) -> tuple[list[str], list[Any]]:
         """Named columns are found by name; others must be in the order of the fit."""
         needed = self._fitted().inputs
+        if "series" in self.model_._description:
+            return self._find_series(X)
         names, columns = _split(X)
         places = {name: place for place, name in enumerate(names or ())}
         if names and len(places) == len(names) and places.keys() >= set(needed):
@@ -207,6 +224,18 @@ class Estimator(Parameters):
             f"X has {len(columns)} features, but {type(self).__name__} is expecting "
             f"{self.n_features_in_} features as input: {', '.join(self._input_names[:20])}"
         )
+
+    def _find_series(self, X: Any) -> tuple[list[str], list[Any]]:
+        """A series holds its targets too; without names, they follow the columns of the fit."""
+        names, columns = _split(_with_index(X, self.model_._description["series"]["time"]))
+        unnamed = [*self._input_names, *self.model_.targets]
+        # A file does not tell the order of its fit's columns.
+        if not names and (len(columns) != len(unnamed) or not hasattr(self, "notes_")):
+            raise DataError(
+                "a series is predicted from its own past, so X must hold the target too: give "
+                "named columns or, if the model was fitted here, np.column_stack([X, y])"
+            )
+        return names or unnamed, columns
 
     def _predict(self, X: Any, bare: bool = False) -> Array:
         if bare and type(X) is np.ndarray and X.shape == self._one_row:

@@ -56,6 +56,27 @@ def test_a_series_may_be_one_column():
     assert model.forecast(past, 3)["y_pred"] == pytest.approx(wave["y"][100:], abs=0.01)
 
 
+@pytest.mark.parametrize("name", ["day", None])
+def test_the_time_may_be_the_index(name):
+    days = pd.date_range("2020-01-01", periods=100, name=name)
+    level = pd.Series(np.sin(np.arange(100) / 3), days, name="level")[::-1]
+    for past in (level, level.to_frame()):
+        model = netling.Regressor(lags=2, hidden=0, time_column=name).fit(past, "level")
+        ahead = model.forecast(past, 2)
+        assert ahead[name or "time"][0] == np.datetime64("2020-04-10")
+        assert ahead["level_pred"] == pytest.approx(np.sin(np.array([100, 101]) / 3), abs=0.01)
+
+
+def test_a_series_may_be_arrays():
+    rain = np.random.default_rng(0).random((100, 1))
+    flow = 2 * np.roll(rain[:, 0], 1)
+    model = netling.Regressor(lags=1, hidden=0).fit(rain, flow)
+    ahead = model.forecast(np.column_stack([rain, flow]))
+    assert ahead["y_pred"] == pytest.approx(2 * rain[-1], abs=0.001)
+    with pytest.raises(netling.DataError, match="the target too"):
+        model.predict(rain)
+
+
 def test_rules_predict_and_explain():
     model = netling.import_model(ROOT / "examples" / "rules" / "habitat.fcl")
     reaches = pd.DataFrame({"depth": [80, 25, 280], "temperature": [14, 18, 14]})
