@@ -223,13 +223,13 @@ def test_gaps_are_bridged_and_named(netling):
     times = np.delete(np.arange(200), [50, *range(100, 120)])
     netling.write("train.csv", {"t": times, "y": values[times]})
     fit = ("fit", "train.csv", "--time-column", "t", "--lags", 1, *LINEAR, "-o", "model.netling")
-    assert "2 gaps, of 21 steps in all, the first before row 52" in netling(*fit).stderr
+    assert "2 gaps, of 21 steps in all, the first before line 52" in netling(*fit).stderr
     rows = {int(row["t"]): row for row in netling.rows("predict", "model.netling", "train.csv")}
     assert (rows[120]["y_pred"], rows[120]["outside"]) == ("", "1")
     assert forecast(netling, {"t": [48, 49], "y": values[48:50]})[0]["y_pred"] == rows[51]["y_pred"]
 
     netling.write("train.csv", {"t": times + 0.4 * (times == 7), "y": values[times]})
-    assert "2 of the steps in time are uneven, the first before row 9" in netling(*fit).stderr
+    assert "2 of the steps in time are uneven, the first before line 9" in netling(*fit).stderr
     netling.write("train.csv", {"t": times + (times == 7), "y": values[times]})
     assert "line 10" in netling.error(*fit)
 
@@ -254,6 +254,12 @@ MONTHS = np.datetime64("2015-01") + np.arange(61)
         ({"t": [f"{year}-07-01" for year in range(1900, 1961)]}, [["1961-07-01"], ["1962-07-01"]]),
         ({"t": np.datetime64("2020-01-01") + 30 * np.arange(61)}, [["2025-01-04"], ["2025-02-03"]]),
         ({"t": np.arange(61) / 4}, [["15.25"], ["15.5"]]),
+        ({"t": np.arange(139, 200) / 10}, [["20"], ["20.1"]]),
+        ({"t": np.busday_offset("2021-01-07", np.arange(61))}, [["2021-04-02"], ["2021-04-05"]]),
+        (
+            {"year": np.arange(61) // 4 - 3, "quarter": np.arange(61) % 4 + 1},
+            [["12", "2"], ["12", "3"]],
+        ),
         (
             {"year": 2000 + np.arange(10, 71) // 12, "month": np.arange(10, 71) % 12 + 1},
             [["2005", "12"], ["2006", "1"]],
@@ -267,6 +273,47 @@ def test_a_forecast_goes_on_by_the_calendar(netling, times, expected):
     assert "uneven" not in notes
     rows = netling.rows("forecast", "model.netling", "train.csv", "--steps", 2)
     assert [[row[name] for name in times] for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    ("unit", "step", "parts"),
+    [
+        ("M", 1, {"Year": "%Y", "Month": "%b"}),
+        ("D", 1, {"year": "%Y", "month": "%-m", "day": "%-d"}),
+        ("D", 1, {"year": "%Y", "DOY": "%-j"}),
+        ("h", 3, {"date": "%Y-%m-%d", "hour": "%-H"}),
+        ("m", 150, {"Date": "%Y-%m-%d", "Time": "%H:%M:%S"}),
+        ("m", 150, {"yr": "%Y", "mo": "%-m", "dy": "%-d", "hr": "%-H", "minute": "%-M"}),
+    ],
+)
+def test_a_date_in_parts_is_the_same_as_one_in_one_column(netling, unit, step, parts):
+    times = np.datetime64("2019-01", unit) + step * (np.arange(830) - 5)
+    times = times.astype("datetime64[s]").tolist()
+    split = {name: [time.strftime(form) for time in times] for name, form in parts.items()}
+    whole = {"t": [str(time if unit in "hm" else time.date()) for time in times]}
+    shuffled = np.random.default_rng(0).permutation(800)
+    found = []
+    for columns in (whole, split):
+        table = part({**columns, "y": autoregression(830)}, shuffled)
+        netling.fit(table, "--lags", 2, *LINEAR)
+        found.append(forecast(netling, table, "--steps", 30))
+    assert numbers(found[1], "y_pred") == pytest.approx(numbers(found[0], "y_pred"), abs=1e-5)
+    for name in parts:
+        assert [row[name] for row in found[1]] == split[name][800:]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("2021,2,29", 'line 3, column "day": this is not a day of that month'),
+        ("2021,13,1", 'line 3, column "month": this is not a month'),
+        ("2021,2,1", "also that of line 2"),
+    ],
+)
+def test_an_impossible_or_repeated_time_is_named(netling, row, words):
+    netling.write("train.csv", f"year,month,day,y\n2021,2,1,5\n{row},6\n2021,2,3,8\n")
+    options = "--lags", 1, "--time-column", "year,month,day"
+    assert words in netling.error("fit", "train.csv", *options)
 
 
 def test_the_report_holds_the_recent_past(gauged):
@@ -294,6 +341,22 @@ def test_classes_forget_their_start_as_a_markov_chain_does(netling):
     rows = forecast(netling, {"sky": ["dry", "wet"]}, "--steps", 8)
     assert numbers(rows, "p_wet") == pytest.approx(0.5 + 0.5 * 0.8 ** np.arange(1, 9), abs=0.06)
     assert rows[0]["sky_pred"] == "wet"
+
+
+def test_a_scenario_starts_from_the_series_and_changes_every_lag(netling):
+    table = river()
+    netling.fit(table, "--lags", 2, "--ignore", "date", "--time-column", "date", *LINEAR)
+    now, wet = (
+        numbers(netling.predict({**table, "rain": scale * table["rain"]})[2:], "flow_pred")
+        for scale in (1, 2)
+    )
+    netling.write("plan.json", '{"scenarios": {"now": {}, "wet": {"rain": {"scale": 2}}}}')
+    options = "--base", "train.csv", "--no-model-error"
+    report = netling.json("simulate", "model.netling", "plan.json", *options)
+    for scenario, expected in zip(report["scenarios"], (now, wet), strict=True):
+        found = scenario["outputs"][0]
+        assert [found["min"], found["max"]] == pytest.approx([min(expected), max(expected)])
+        assert abs(found["mean"] - expected.mean()) < 4 * found["mean_error"]
 
 
 def test_cells_are_copied_as_they_were_spelt(gauged):

@@ -164,6 +164,26 @@ def test_rows_are_drawn_whole_unless_resampled_alone(line):
     assert shares(alone, "first") == pytest.approx({"a": 0.5, "base": 0.5}, abs=0.02)
 
 
+def test_a_date_is_shifted_by_days(netling):
+    days = np.arange(200)
+    table = {"sown": np.datetime64("2020-01-01") + days, "y": days / 2}
+    netling.fit(table, "--inputs", "sown", "--hidden", 0, "--solver", "lm")
+    plan = {
+        "inputs": {"sown": "2020-03-01"},
+        "scenarios": {"now": {}, "later": {"sown": {"shift": 10}}},
+        "model_error": False,
+    }
+    expected = samples.numbers(netling.predict({"sown": ["2020-03-01", "2020-03-11"]}), "y_pred")
+    assert expected[1] > expected[0] + 1
+    assert [x["mean"] for x in outputs(netling, plan)] == pytest.approx(expected)
+
+
+def test_a_name_without_its_unit_is_pointed_to_the_whole(netling):
+    netling.fit({"soil": [1, 3, 2, 5], "Rain (mm/year)": [4, 1, 2, 7], "y": [1, 2, 4, 3]})
+    netling.write("plan.json", '{"inputs": {"rain": 5}}')
+    assert 'name is "Rain (mm/year)"' in netling.error("simulate", "model.netling", "plan.json")
+
+
 def test_the_share_outside_the_training_data(line):
     line.write("base.csv", {"a": [0, 1, 2, 1000], "b": [0] * 4, "c": [0] * 4})
     plan = {"scenarios": {"now": {}, "far": {"b": {"shift": 100}}}, "draws": 10000}
@@ -253,6 +273,9 @@ def matrix(rows):
         ({"inputs": {"a": {"categories": {"1": 0.5, "2": 0.7}}}}, ["add up to 1.2"]),
         ({"inputs": {"a": {"gamma": [1, 1]}}}, ['"gamma"', "triangular"]),
         ({"inputs": {"a": {"fixed": 1, "normal": [0, 1]}}}, ["cannot be both"]),
+        ({"inputs": {"a": "-20%"}}, ["a value or a change", "scale"]),
+        ({"inputs": {"a": "+2"}}, ["a value or a change", "shift"]),
+        ({"inputs": {"y": 1}}, ['"y" is what the model predicts']),
         ({"inputs": {"a": "much"}}, ['"much" is not a number']),
         ({"inputs": SPREAD, "correlation": THREE}, ['"c"', "not positive definite"]),
         ({"inputs": SPREAD, "correlation": [["a", "b", 1.2]]}, ['"a" with "b"', "below 1"]),
@@ -283,4 +306,5 @@ def test_mistakes_about_categories_and_files(fitted):
     assert "needs a base table" in error('{"inputs": {"a": {"resample": true}}}')
     assert "plan.json, line 2" in error('{"inputs":\n{"a": 1, "a": 2}}')
     assert "-o OUT.tif" in error('{"rasters": ["a.tif"]}', status=2)
+    assert "as UTF-8" in error("{}".encode("utf-16"))
     assert "no rasters" in error("{}", "-o", "out.tif", status=2)

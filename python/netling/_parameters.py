@@ -87,8 +87,9 @@ class Parameters:
             The coordinate system of a table's points, or of rasters that name none.
         blocks : SIZE|auto
             Hold out squares of this side, in map units, for the error, intervals and flag.
-        time_column : COL|YEAR,MONTH
-            What orders the rows; else a date or an evenly rising column, or their place.
+        time_column : COL,...
+            What orders the rows: a number, a date, or its parts, such as year,month,day; else
+            guessed.
         lags : int
             Predict from this many earlier values of the target, and of each input.
         horizon : int, by default 1

@@ -68,9 +68,10 @@ static const netling_option TABLE[OPTION_COUNT] = {
     [OPTION_CELLS] = {"cells", NETLING_INTEGER, "N", "10000", SPACE,
                       "how many cells to draw when the data is itself a raster", 2, 1e8},
 
-    [OPTION_TIME_COLUMN] =
-        {"time-column", NETLING_LIST, "COL|YEAR,MONTH", NULL, SERIES,
-         "what orders the rows; else a date or an evenly rising column, or their place", NO_RANGE},
+    [OPTION_TIME_COLUMN] = {"time-column", NETLING_LIST, "COL,...", NULL, SERIES,
+                            "what orders the rows: a number, a date, or its parts, such as "
+                            "year,month,day; else guessed",
+                            NO_RANGE},
     [OPTION_LAGS] = {"lags", NETLING_INTEGER, "N", NULL, SERIES,
                      "predict from this many earlier values of the target, and of each input", 1,
                      10000},

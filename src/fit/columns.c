@@ -94,24 +94,20 @@ static bool choose_time(Choice *choice, netling_error *error) {
     if (!time->count) {
         for (size_t column = 0; column < table->column_count; column++)
             candidates[column] = !has(choice->targets, column) && !has(choice->weight, column);
-        time->count = guess_time_columns(table, candidates, time->columns);
+        time->count = guess_time_columns(table, candidates, time->columns, &fit->arena);
         watch_note(fit->watch, "Guessed that the time is %s; --time-column names another.",
                    time->count ? list_names(choice, *time) : "the order of the rows");
     }
-    for (size_t index = 0; index < time->count; index++) {
-        const ColumnSpec *spec = &table->columns[time->columns[index]].spec;
-        if (index >= 2 || has_levels(spec) || (time->count == 2 && spec->type != COLUMN_NUMBER))
-            return fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, spec->name},
-                           "--time-column takes one column of numbers or dates, or the numbers of "
-                           "a year and a month");
-    }
-    for (size_t row = 0; time->count == 2 && row < table->rows; row++) {
-        const double month = value_at(&table->columns[time->columns[1]].values, row);
-        if (month < 1 || month > 12)
-            return fail_at(error, NETLING_BAD_DATA, table_place(table, row, time->columns[1]),
-                           "the second time column holds months, from 1 to 12");
-    }
-    return true;
+    ColumnSpec *specs = ARENA_NEW(&fit->arena, ColumnSpec, time->count + 1);
+    if (!arena_ok(&fit->arena, error))
+        return false;
+    for (size_t index = 0; index < time->count; index++)
+        specs[index] = table->columns[time->columns[index]].spec;
+    const size_t misfit = times_misfit((Times){specs, NULL, time->count});
+    return misfit == NOT_FOUND ||
+           fail_at(error, NETLING_BAD_DATA, (Place){table->source, 0, specs[misfit].name},
+                   "--time-column takes one column of numbers or dates, or the parts of a date, "
+                   "largest first, such as year,month,day or date,time");
 }
 
 static bool choose_inputs(Choice *choice, netling_error *error) {
@@ -223,10 +219,11 @@ static bool make_series(const Choice *choice, const Column *columns, netling_err
                 sources[series.sources.count++] = columns[index];
         }
     }
-    for (size_t index = 0; index < time.count; index++)
+    series.dated = true;
+    for (size_t index = 0; index < time.count; index++) {
         sources[series.sources.count++] = fit->table->columns[time.columns[index]];
-    series.dated = time.count == 1 && sources[series.sources.count - 1].spec.type == COLUMN_DATE &&
-                   !has(choice->ignored, *time.columns);
+        series.dated &= !has(choice->ignored, time.columns[index]);
+    }
     return plan_series(fit, series, sources, error);
 }
 

@@ -15,7 +15,9 @@ static bool name_inputs(Fit *fit, const Column *sources, netling_error *error) {
         const Lag lag = index < series->input_count ? series->inputs[index]
                                                     : (Lag){index - series->input_count, 0};
         const char **name = &columns[index].spec.name;
-        columns[index] = (Column){sources[lag.source].spec, fit->columns[index]};
+        columns[index] = (Column){lag.source < series->sources.count ? sources[lag.source].spec
+                                                                     : series_date_spec(series),
+                                  fit->columns[index]};
         if (lag.back)
             *name = arena_format(&fit->arena, "%s_lag%zu", *name, lag.back);
         if (*name && dictionary_add(&names, text_of(*name), &fit->arena) < index)
@@ -63,8 +65,10 @@ bool plan_series(Fit *fit, Series series, Column *sources, netling_error *error)
     series.lags = (size_t)option_number_or(fit->options, OPTION_LAGS, 1);
     series.horizon = option_size(fit->options, OPTION_HORIZON);
     if (!arena_ok(&fit->arena, error) ||
-        !schema_make(&series.sources, fit->table, sources, count, &model->arena, error) ||
-        !series_finish(&series, &model->arena, error))
+        !schema_make(&series.sources, fit->table, sources, count, &model->arena, error))
+        return false;
+    series.dated &= times_are_dates(series_times(&series, values));
+    if (!series_finish(&series, &model->arena, error))
         return false;
     for (size_t source = 0; source < count; source++)
         values[source] = sources[source].values;

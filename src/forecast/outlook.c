@@ -81,9 +81,11 @@ static void gather_times(const Outlook *outlook) {
     const Series *series = outlook->model->series;
     const Lagged *lagged = &outlook->lagged;
     for (size_t step = 1; step <= outlook->steps; step++) {
-        double parts[2] = {0};
-        time_after(lagged->times, series->clock, lagged->timeline.rows[outlook->origin], step,
-                   parts);
+        const double time =
+            time_after(lagged->times, series->clock, lagged->timeline.rows[outlook->origin], step);
+        double parts[MOST_TIME_PARTS];
+        time_split(lagged->times, time, parts);
+        outlook_values(outlook, series->sources.count)[step] = time;
         for (size_t part = 0; part < series->time_count; part++)
             outlook_values(outlook, series->sources.count - series->time_count + part)[step] =
                 parts[part];
@@ -111,7 +113,7 @@ bool outlook_open(Outlook *outlook, const Model *model, const Table *table,
     outlook->steps = (size_t)option_number_or(
         options, OPTION_STEPS, rows_ahead > 0 ? rows_ahead : (double)series->horizon);
     outlook->values = ARENA_NEW(&outlook->arena, double,
-                                series->sources.count *(outlook->depth + outlook->steps));
+                                (series->sources.count + 1) * (outlook->depth + outlook->steps));
     outlook->predictions =
         ARENA_NEW(&outlook->arena, double, outlook->steps *model_width(model, false));
     bool ok = arena_ok(&outlook->arena, error);

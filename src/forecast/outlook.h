@@ -11,7 +11,8 @@ typedef struct {
     size_t origin; /* the place in the timeline of the last row with a target */
     size_t steps;
     size_t depth; /* how many steps, up to the origin's, the model looks back at */
-    /* For each source: its values at those steps, then at each step ahead where it is needed. */
+    /* For each source, and then the time: its values at those steps, then at each step ahead where
+     * it is needed. */
     double *values;
     double *predictions; /* a row for each step, as from predictor_run */
 } Outlook;

@@ -62,10 +62,11 @@ static json_t *timing_json(const Model *model) {
     const Series *series = model->series;
     const ColumnSpec *sources = series->sources.columns;
     const size_t untimed = series->sources.count - series->time_count;
-    const char *unit = series->clock.in_months || series->time_count == 2 ? "months"
-                       : !series->time_count                              ? "rows"
-                       : sources[untimed].type == COLUMN_DATE             ? "seconds"
-                                                                          : NULL;
+    const char *unit = series->clock.pace == PACE_MONTHS             ? "months"
+                       : series->clock.pace == PACE_WEEKDAYS         ? "weekdays"
+                       : !series->time_count                         ? "rows"
+                       : times_are_dates(series_times(series, NULL)) ? "seconds"
+                                                                     : NULL;
     return json_pack(
         "{so sf ss? sI sI sI so so}", "time", names_json(sources + untimed, series->time_count),
         "step", series->clock.step, "unit", unit, "lags", (json_int_t)series->lags, "horizon",

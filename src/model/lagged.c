@@ -41,8 +41,11 @@ bool lag_sources(Lagged *lagged, const Series *series, size_t targets, size_t ro
         lagged->staleness[lagged->timeline.rows[place]] = 0;
     for (size_t input = 0; input < series->input_count; input++) {
         double *cells = blank_column(&lagged->columns[input], rows, NAN, arena);
-        if (cells)
-            lag_input(lagged, series, targets, series->inputs[input], cells);
+        const Lag lag = series->inputs[input];
+        if (cells && lag.source < series->sources.count)
+            lag_input(lagged, series, targets, lag, cells);
+        for (size_t row = 0; cells && lag.source == series->sources.count && row < rows; row++)
+            cells[row] = time_at(lagged->times, row);
     }
     for (size_t target = 0; target < targets; target++) {
         double *cells = blank_column(&lagged->columns[inputs + target], rows, NAN, arena);

@@ -4,6 +4,8 @@
 #include "base/options.h"
 #include "table/capacity.h"
 
+enum { MOST_PACED_STEP = 1000000 }; /* in months or weekdays */
+
 bool series_finish(Series *series, Arena *arena, netling_error *error) {
     const size_t untimed = series->sources.count - series->time_count;
     const size_t count = untimed * series->lags + (untimed - series->past_count) + series->dated;
@@ -20,15 +22,16 @@ bool series_finish(Series *series, Arena *arena, netling_error *error) {
             *lag++ = (Lag){source, (is_past ? series->horizon : 0) + older};
     }
     if (lag && series->dated)
-        *lag = (Lag){untimed, 0};
+        *lag = (Lag){series->sources.count, 0};
     return arena_ok(arena, error);
 }
 
 json_t *series_json(const Series *series) {
-    return json_pack("{so sI sI sb sf sb sI sI sI sI}", "sources", schema_to_json(&series->sources),
-                     "past", (json_int_t)series->past_count, "times",
-                     (json_int_t)series->time_count, "dated", series->dated, "step",
-                     series->clock.step, "in_months", series->clock.in_months, "lags",
+    return json_pack("{so sI sI sb sf sb sb sI sI sI sI}", "sources",
+                     schema_to_json(&series->sources), "past", (json_int_t)series->past_count,
+                     "times", (json_int_t)series->time_count, "dated", series->dated, "step",
+                     series->clock.step, "in_months", series->clock.pace == PACE_MONTHS,
+                     "in_weekdays", series->clock.pace == PACE_WEEKDAYS, "lags",
                      (json_int_t)series->lags, "horizon", (json_int_t)series->horizon, "staleness",
                      (json_int_t)series->staleness, "memory", (json_int_t)series->memory);
 }
@@ -54,16 +57,18 @@ static bool fits_model(const Series *series, const Model *model) {
                 net->layers[MEMORY_LAYER].size == series->memory));
     for (size_t input = 0; ok && input < model->encoding.column_count; input++) {
         const ColumnSpec *spec = &model->schema.columns[input];
-        ok = input < series->input_count ? are_alike(spec, &sources[series->inputs[input].source])
-                                         : spec->type == COLUMN_NUMBER;
+        const size_t source =
+            input < series->input_count ? series->inputs[input].source : NOT_FOUND;
+        ok = source < series->sources.count
+                 ? are_alike(spec, &sources[source])
+                 : spec->type == (source == NOT_FOUND ? COLUMN_NUMBER : COLUMN_DATE);
     }
     for (size_t target = 0; ok && target < model->target_count; target++)
         ok = are_alike(model_target_spec(model, target), &sources[target]) &&
              has_levels(&sources[target]) == (model->class_count > 0);
-    for (size_t time = series->sources.count - series->time_count;
-         ok && time < series->sources.count; time++)
-        ok = !has_levels(&sources[time]);
-    return ok;
+    const Times times = series_times(series, NULL);
+    return ok && times_misfit(times) == NOT_FOUND &&
+           (times_are_dates(times) || (!series->dated && series->clock.pace == PACE_EVEN));
 }
 
 bool series_from_json(Model *model, json_t *json) {
@@ -74,10 +79,13 @@ bool series_from_json(Model *model, json_t *json) {
     const double sources = (double)series->sources.count;
     series->dated = json_is_true(json_object_get(json, "dated"));
     series->clock = (Clock){json_number_value(json_object_get(json, "step")),
-                            json_is_true(json_object_get(json, "in_months"))};
+                            json_is_true(json_object_get(json, "in_months"))     ? PACE_MONTHS
+                            : json_is_true(json_object_get(json, "in_weekdays")) ? PACE_WEEKDAYS
+                                                                                 : PACE_EVEN};
     model->series = series;
     return series->clock.step > 0 &&
-           read_size(json, "times", series->dated, 2, &series->time_count) &&
+           (series->clock.pace == PACE_EVEN || series->clock.step <= MOST_PACED_STEP) &&
+           read_size(json, "times", series->dated, MOST_TIME_PARTS, &series->time_count) &&
            read_size(json, "past", (double)model->target_count,
                      sources - (double)series->time_count, &series->past_count) &&
            read_size(json, "lags", 1, netling_option_at(OPTION_LAGS)->most, &series->lags) &&

@@ -11,6 +11,7 @@ enum {
 };
 #define FIRST_MEMORY 0.5 /* as in pass_forget */
 
+/* The source after the last is the time, whether one column gives it or several. */
 typedef struct {
     size_t source, back;
 } Lag;
@@ -55,9 +56,16 @@ typedef struct Lagged {
     size_t *staleness;
 } Lagged;
 
+/* `sources` may be NULL, to ask only what kind of time it is. */
 static inline Times series_times(const Series *series, const Values *sources) {
     const size_t first = series->sources.count - series->time_count;
-    return (Times){series->sources.columns + first, sources + first, series->time_count};
+    return (Times){series->sources.columns + first, sources ? sources + first : NULL,
+                   series->time_count};
+}
+
+static inline ColumnSpec series_date_spec(const Series *series) {
+    const Times times = series_times(series, NULL);
+    return times.count == 1 ? *times.specs : times_date_spec(times);
 }
 
 /* Given the sources and the timeline, sets the rest. A row whose past falls short loses its

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/options.h"
 #include "model/noise.h"
+#include "model/series.h"
 #include "simulate/reading.h"
 
 #include <stdarg.h>
@@ -45,10 +46,30 @@ bool plan_check_keys(const PlanReader *reader, json_t *object, const char *list)
     return true;
 }
 
+/* Whether the input is an earlier or present value of the series' column of that name. */
+static bool is_lag_of(const Model *model, size_t input, const char *name) {
+    const Series *series = model->series;
+    const size_t source =
+        series && input < series->input_count ? series->inputs[input].source : NOT_FOUND;
+    return series && source < series->sources.count &&
+           strcmp(name, series->sources.columns[source].name) == 0;
+}
+
 bool plan_find_input(const PlanReader *reader, const char *name, size_t *input) {
+    const Model *model = reader->study->model;
     netling_error cause;
-    return table_find(&reader->study->held.inputs, name, input, &cause) ||
-           plan_refuse(reader, "among the model's inputs, %s", cause.message);
+    if (table_find(&reader->study->held.inputs, name, input, &cause))
+        return true;
+    for (size_t lag = 0; lag < study_inputs(reader->study); lag++) {
+        if (is_lag_of(model, lag, name))
+            return plan_refuse(reader, "name one lag of \"%s\", such as \"%s\"", name,
+                               model->schema.columns[lag].name);
+    }
+    for (size_t target = 0; target < model->target_count; target++) {
+        if (strcmp(name, model_target_spec(model, target)->name) == 0)
+            return plan_refuse(reader, "\"%s\" is what the model predicts, not an input", name);
+    }
+    return plan_refuse(reader, "among the model's inputs, %s", cause.message);
 }
 
 const char *plan_path(const PlanReader *reader, const char *name) {
@@ -70,24 +91,33 @@ static bool is_correlation(const PlanReader *reader, const char *key) {
            dictionary_find(&reader->study->held.inputs.names, text_of(key)) == NOT_FOUND;
 }
 
+/* A name is that of one input, or stands for every lag of a series' column. */
+static bool read_named(const PlanReader *reader, const char *name, json_t *json,
+                       Setting *settings) {
+    PlanReader within = *reader;
+    within.input = name;
+    bool is_lagged = false;
+    size_t input = 0;
+    for (; input < study_inputs(reader->study); input++) {
+        if (!is_lag_of(reader->study->model, input, name))
+            continue;
+        is_lagged = true;
+        if (!read_setting(&within, input, json, &settings[input]))
+            return false;
+    }
+    return is_lagged || (plan_find_input(reader, name, &input) &&
+                         read_setting(&within, input, json, &settings[input]));
+}
+
 static bool read_scenario(PlanReader *reader, json_t *json, Scenario *scenario) {
     if (json && !json_is_object(json))
         return plan_refuse(reader, "inputs are set by name, as in {\"rain\": {\"scale\": 0.8}}");
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (json, key, value) {
-        size_t input = 0;
-        if (is_correlation(reader, key)) {
-            if (!read_correlation(reader, value, &scenario->correlation))
-                return false;
-            continue;
-        }
-        if (!plan_find_input(reader, key, &input))
+        if (!(is_correlation(reader, key) ? read_correlation(reader, value, &scenario->correlation)
+                                          : read_named(reader, key, value, scenario->settings)))
             return false;
-        reader->input = key;
-        if (!read_setting(reader, input, value, &scenario->settings[input]))
-            return false;
-        reader->input = NULL;
     }
     return true;
 }
@@ -268,6 +298,8 @@ bool study_read(Study *study, const Model *model, Text text, const char *file,
     PlanReader reader = {.study = study, .error = error};
     json_error_t fault;
     text_skip(&text, BYTE_ORDER_MARK);
+    if (text_valid_length(text) < text.length)
+        return plan_refuse(&reader, "the scenarios are not UTF-8 text; save them as UTF-8");
     json_t *json = json_loadb(text.start, text.length,
                               JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
     if (!json)

@@ -14,6 +14,11 @@ static const ColumnSpec *spec_of(const PlanReader *reader, size_t input) {
 static bool read_cell(const PlanReader *reader, size_t input, const char *text, double *value) {
     const ColumnSpec *spec = spec_of(reader, input);
     netling_error cause;
+    if (spec->type == COLUMN_NUMBER && (*text == '+' || (*text == '-' && has_suffix(text, "%"))))
+        return plan_refuse(reader,
+                           "\"%.*s\" may be a value or a change; write a plain number, or a change "
+                           "as {\"scale\": 1.1} or {\"shift\": -2}",
+                           TEXT_SHOWN(text_of(text)));
     if (!schema_read_cell(&reader->study->model->schema, input, text, value, &cause))
         return plan_refuse(reader, "\"%.*s\" is not a %s", TEXT_SHOWN(text_of(text)),
                            column_type_name(spec->type));
@@ -189,20 +194,25 @@ static bool read_origin(const PlanReader *reader, size_t input, const char *key,
     return read_value(reader, input, json, law->parameters);
 }
 
-static bool read_change(const PlanReader *reader, size_t input, json_t *setting, const char *key,
-                        Law *law) {
+static bool read_change(const PlanReader *reader, json_t *setting, const char *key, Law *law) {
     json_t *json = json_object_get(setting, key);
     if (!json)
         return true;
     *law = (Law){LAW_FIXED, .parameters = {json_number_value(json)}};
-    if (!check_numeric(reader, input, key))
-        return false;
     if (json_object_size(json) != 1)
         return json_is_number(json) ||
                plan_refuse(reader, "\"%s\" takes a number or one distribution", key);
     void *only = json_object_iter(json);
     return plan_check_keys(reader, json, DISTRIBUTIONS) &&
            read_distribution(reader, json_object_iter_key(only), json_object_iter_value(only), law);
+}
+
+/* A date can be shifted too, by days. */
+static bool check_changes(const PlanReader *reader, size_t input, const json_t *setting) {
+    const ColumnSpec *spec = spec_of(reader, input);
+    return (!json_object_get(setting, "scale") || check_numeric(reader, input, "scale")) &&
+           (!json_object_get(setting, "shift") || (spec->type == COLUMN_DATE && spec->has_day) ||
+            check_numeric(reader, input, "shift"));
 }
 
 static bool read_within(const PlanReader *reader, size_t input, const json_t *json, Range *within) {
@@ -234,7 +244,8 @@ bool read_setting(const PlanReader *reader, size_t input, json_t *json, Setting 
             return false;
     }
     value = json_object_get(json, "within");
-    return read_change(reader, input, json, "scale", &setting->laws[PART_SCALE]) &&
-           read_change(reader, input, json, "shift", &setting->laws[PART_SHIFT]) &&
+    return check_changes(reader, input, json) &&
+           read_change(reader, json, "scale", &setting->laws[PART_SCALE]) &&
+           read_change(reader, json, "shift", &setting->laws[PART_SHIFT]) &&
            (!value || read_within(reader, input, value, &setting->within));
 }

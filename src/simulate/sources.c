@@ -1,5 +1,6 @@
 /* Reading the tables that scenarios draw from. */
 #include "base/order.h"
+#include "model/series.h"
 #include "simulate/plan.h"
 
 static bool lacks_values(const Setting *setting) {
@@ -15,9 +16,30 @@ bool study_needs(const Study *study, size_t source, size_t input) {
     return false;
 }
 
+/* A series gives the lagged inputs of each row that has enough past. */
+static bool load_series(Study *study, RowSource *source, const Table *table, Watch *watch,
+                        netling_error *error) {
+    Lagged lagged;
+    if (!lag_table(&lagged, study->model, table, watch, &study->arena, error))
+        return false;
+    for (size_t input = 0; input < study_inputs(study); input++) {
+        double *cells = ARENA_NEW(&study->arena, double, table->rows + 1);
+        source->columns[input] = (Values){.doubles = cells, .stride = 1};
+        source->rows = 0;
+        for (size_t place = 0; cells && place < lagged.timeline.count; place++) {
+            const size_t row = lagged.timeline.rows[place];
+            if (lagged.staleness[row] <= study->model->series->staleness)
+                cells[source->rows++] = value_at(&lagged.columns[input], row);
+        }
+    }
+    return arena_ok(&study->arena, error) &&
+           (source->rows || fail_at(error, NETLING_BAD_DATA, (Place){.file = table->source},
+                                    "no row has the earlier steps that the model looks back at"));
+}
+
 /* The table need hold only the inputs that are taken from it. */
 static bool load_source(Study *study, size_t index, const Table *table,
-                        const netling_options *options, netling_error *error) {
+                        const netling_options *options, Watch *watch, netling_error *error) {
     RowSource *source = study_source(study, index);
     Schema needed = {ARENA_NEW(&study->arena, ColumnSpec, study_inputs(study)), 0};
     Values *found = ARENA_NEW(&study->arena, Values, study_inputs(study));
@@ -30,8 +52,14 @@ static bool load_source(Study *study, size_t index, const Table *table,
     }
     if (!needed.count || (!table && !source->path))
         return true;
+    const Series *series = study->model->series;
+    const bool is_series =
+        series && index == BASE_SOURCE && (!table || needs_lagging(study->model, table));
     if (!table)
-        table = source->table = table_read_like(source->path, &needed, options, error);
+        table = source->table =
+            table_read_like(source->path, is_series ? &series->sources : &needed, options, error);
+    if (table && is_series)
+        return load_series(study, source, table, watch, error);
     if (!table || !schema_apply(&needed, needed.count, table, found, &study->arena, error))
         return false;
     for (size_t input = 0; input < study_inputs(study); input++) {
@@ -93,7 +121,7 @@ bool study_load(Study *study, const Table *base, const netling_options *options,
     if (base && study->raster_count)
         return fail(error, NETLING_BAD_OPTION, "give a base table or rasters, not both");
     for (size_t index = 0; index < study_sources(study); index++) {
-        if (!load_source(study, index, index == BASE_SOURCE ? base : NULL, options, error))
+        if (!load_source(study, index, index == BASE_SOURCE ? base : NULL, options, watch, error))
             return false;
     }
     if (!fill_samples(study, error))

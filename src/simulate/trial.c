@@ -177,7 +177,8 @@ static void set_input(const Run *run, size_t input) {
     }
     if (setting->laws[PART_SHIFT].kind != LAW_NONE) {
         draw_part(run, input, PART_SHIFT, trial->spare);
-        add_scaled(cells, 1, trial->spare, count);
+        const bool is_date = trial->study->model->schema.columns[input].type == COLUMN_DATE;
+        add_scaled(cells, is_date ? SECONDS_PER_DAY : 1, trial->spare, count);
     }
     for (size_t index = 0; (isfinite(within.least) || isfinite(within.most)) && index < count;
          index++) {

@@ -132,6 +132,25 @@ static double midnight_of(Field year, Field month, Field day) {
     return (double)(days - DAYS_BEFORE_1970) * SECONDS_PER_DAY;
 }
 
+Day day_of(double seconds) {
+    struct tm parts = {0};
+    gmtime_r(&(time_t){(time_t)floor(fmin(fmax(seconds, -1e12), 1e12))}, &parts);
+    return (Day){parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday};
+}
+
+double day_start(Day day) {
+    enum { CYCLE_YEARS = 400, CYCLE_DAYS = 146097 }; /* after which the calendar repeats */
+    const int cycles = (day.year - 2000) / CYCLE_YEARS;
+    const Field year = {day.year - cycles * CYCLE_YEARS, 4};
+    return midnight_of(year, (Field){day.month, 2}, (Field){day.day, 2}) +
+           (double)cycles * CYCLE_DAYS * SECONDS_PER_DAY;
+}
+
+int month_named(Text text) {
+    const int month = take_name(&text, MONTHS, COUNT_OF(MONTHS));
+    return text.length ? 0 : month;
+}
+
 /* 2020-03, March 2020 or 03/2020 stands for the first of the month. */
 static double read_month(Field first, char joint, Field second) {
     const Field day = {1, 1};

@@ -21,5 +21,15 @@ DateOrder moment_order(Moment moment);
 /* With ORDER_OPEN, the date if there is only one. */
 double moment_date(Moment moment, DateOrder order);
 
+typedef struct {
+    int year, month, day; /* the last two from 1 */
+} Day;
+
+Day day_of(double seconds);
+/* Its midnight, in seconds, for any year; NaN if there is no such day. */
+double day_start(Day day);
+/* From 1, or 0 if the text is not an English month's name or its first letters. */
+int month_named(Text text);
+
 /* ISO 8601, with the parts asked for. Writes no terminator; returns the end. */
 char *date_write(char *text, double seconds, bool with_day, bool with_time);

@@ -25,12 +25,20 @@ static size_t edit_distance(Text a, Text b) {
     return costs[columns];
 }
 
+/* A name is often given without its unit or other tail, which then counts as one edit. */
+static size_t name_distance(Text name, Text present) {
+    enum { SHORTEST_START = 3 };
+    const bool starts_it = name.length >= SHORTEST_START && name.length < present.length &&
+                           text_equal_any_case(name, (Text){present.start, name.length});
+    return starts_it ? 1 : edit_distance(name, present);
+}
+
 bool fail_no_column(const Table *table, Text name, netling_error *error) {
     Text nearest = text_of("");
     size_t least = SIZE_MAX;
     for (size_t column = 0; column < table->column_count; column++) {
         Text present = text_of(table->columns[column].spec.name);
-        size_t distance = edit_distance(name, present);
+        size_t distance = name_distance(name, present);
         if (distance < least) {
             least = distance;
             nearest = present;

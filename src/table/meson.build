@@ -35,5 +35,6 @@ sources += files(
   'summary.c',
   'table.c',
   'timeline.c',
+  'times.c',
   'writer.c',
 )

@@ -4,33 +4,34 @@
 #include "base/arithmetic.h"
 #include "base/order.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 static const double MONTH_SECONDS = 365.2425 * SECONDS_PER_DAY / 12;
-static const double STEP_SLACK = 0.1, LONGEST_GAP = 1e9;
+static const double LONGEST_GAP = 1e9;
+static const double FIRST_MONDAY = 4; /* in days from 1970-01-01 */
 
 typedef struct {
     double time;
     uint32_t row;
 } Stamp;
 
-static struct tm calendar_of(double seconds) {
-    struct tm parts = {0};
-    gmtime_r(&(time_t){(time_t)floor(fmin(fmax(seconds, -1e12), 1e12))}, &parts);
-    return parts;
+static double time_of_day(double seconds) {
+    return seconds - SECONDS_PER_DAY * floor(seconds / SECONDS_PER_DAY);
 }
 
-static double months_of(double seconds) {
-    const struct tm parts = calendar_of(seconds);
-    return 12 * (parts.tm_year + 1900.0) + parts.tm_mon;
+static double days_since_monday(double seconds) {
+    const double days = floor(seconds / SECONDS_PER_DAY) - FIRST_MONDAY;
+    return days - 7 * floor(days / 7);
 }
 
-static double time_of(Times times, size_t row) {
-    if (times.count == 2)
-        return 12 * value_at(&times.values[0], row) + value_at(&times.values[1], row) - 1;
-    return times.count ? value_at(times.values, row) : (double)row;
+/* A time in what the clock's step counts. A weekend counts as the Monday after it. */
+static double paced(Pace pace, double time) {
+    if (pace == PACE_EVEN)
+        return time;
+    if (pace == PACE_MONTHS)
+        return 12.0 * day_of(time).year + day_of(time).month - 1;
+    return 5 * floor((time / SECONDS_PER_DAY - FIRST_MONDAY) / 7) +
+           fmin(days_since_monday(time), 5);
 }
 
 static int compare_stamps(const void *first, const void *second) {
@@ -44,25 +45,56 @@ static size_t line_of(const Table *table, size_t row) {
     return table_place(table, row, 0).row;
 }
 
+static const char *line_word(const Table *table) {
+    return table->source ? "line" : "row";
+}
+
+/* Times such as 1958.042, 1958.125 were rounded, and no one step between them is the true one. */
+static double mean_step(const double *steps, size_t count, double median) {
+    double sum = 0;
+    size_t even = 0;
+    for (size_t index = 0; index < count; index++) {
+        const bool is_even = fabs(steps[index] - median) < STEP_SLACK * median;
+        sum += is_even ? steps[index] : 0;
+        even += is_even;
+    }
+    return even && median != floor(median) ? sum / (double)even : median;
+}
+
+static bool skips_weekends(const Stamp *stamps, size_t count) {
+    enum { LEAST_DAYS = 15 };
+    size_t index = 0;
+    while (index < count && days_since_monday(stamps[index].time) < 5)
+        index++;
+    return index == count && count >= LEAST_DAYS;
+}
+
+/* `steps` are sorted. */
+static Clock calendar_clock(double step, const Stamp *stamps, const double *steps, size_t count) {
+    const double months = round(step / MONTH_SECONDS);
+    const int first = day_of(stamps[0].time).day;
+    const int last = day_of(stamps[count - 1].time).day;
+    /* Months differ in length; and a record may be dated by their starts, middles or ends. */
+    if (months >= 1 && fabs(step / MONTH_SECONDS - months) < STEP_SLACK &&
+        (first == last || (steps[0] != steps[count - 2] && abs(first - last) <= 3)))
+        return (Clock){months, PACE_MONTHS};
+    return step == SECONDS_PER_DAY && skips_weekends(stamps, count) ? (Clock){1, PACE_WEEKDAYS}
+                                                                    : (Clock){step, PACE_EVEN};
+}
+
 /* The commonest step is taken to be the median, since gaps only lengthen some. */
 static bool set_clock(Clock *clock, Times times, const Stamp *stamps, size_t count, Arena *arena,
                       netling_error *error) {
+    *clock = (Clock){1, PACE_EVEN};
     double *steps = ARENA_NEW(arena, double, count + 1);
-    if (!arena_ok(arena, error))
-        return false;
+    if (!steps || count < 2)
+        return arena_ok(arena, error);
     for (size_t index = 1; index < count; index++)
         steps[index - 1] = stamps[index].time - stamps[index - 1].time;
-    sort_doubles(steps, size_max(count, 1) - 1);
-    clock->step = count > 1 ? steps[(count - 2) / 2] : 1;
-    if (times.count != 1 || times.specs->type != COLUMN_DATE || count < 2)
-        return true;
-    const double months = round(clock->step / MONTH_SECONDS);
-    const int first = calendar_of(stamps[0].time).tm_mday;
-    const int last = calendar_of(stamps[count - 1].time).tm_mday;
-    /* Months differ in length; and a record may be dated by their starts, middles or ends. */
-    clock->in_months = months >= 1 && fabs(clock->step / MONTH_SECONDS - months) < STEP_SLACK &&
-                       (first == last || (steps[0] != steps[count - 2] && abs(first - last) <= 3));
-    clock->step = clock->in_months ? months : clock->step;
+    sort_doubles(steps, count - 1);
+    const double median = steps[(count - 2) / 2];
+    *clock = times_are_dates(times) ? calendar_clock(median, stamps, steps, count)
+                                    : (Clock){mean_step(steps, count - 1, median), PACE_EVEN};
     return true;
 }
 
@@ -77,12 +109,12 @@ static bool count_steps(Timeline *timeline, const Table *table, Times times, Clo
             return fail_at(
                 error, NETLING_BAD_DATA,
                 (Place){table->source, line_of(table, stamp->row), times.specs->name},
-                "this time is also that of row %zu. A series has one row for each time: give each "
-                "series a table of its own, or name a finer --time-column, such as year,month",
-                line_of(table, stamp[-1].row));
-        const double apart = (clock.in_months ? months_of(stamp->time) - months_of(stamp[-1].time)
-                                              : stamp->time - stamp[-1].time) /
-                             clock.step;
+                "this time is also that of %s %zu. A series has one row for each time: give each "
+                "series a table of its own, name a finer --time-column, such as year,month,day, "
+                "or, if the clocks went back, give times in UTC",
+                line_word(table), line_of(table, stamp[-1].row));
+        const double apart =
+            (paced(clock.pace, stamp->time) - paced(clock.pace, stamp[-1].time)) / clock.step;
         const double steps = fmin(fmax(round(apart), 1), LONGEST_GAP);
         timeline->steps[index] = timeline->steps[index - 1] + (int64_t)steps;
         timeline->skipped_steps += (size_t)steps - 1;
@@ -105,8 +137,11 @@ bool timeline_make(Timeline *timeline, const Table *table, Times times, Clock *c
                            .steps = ARENA_NEW(arena, int64_t, table->rows + 1)};
     bool ok = arena_ok(&scratch, error) && arena_ok(arena, error);
     for (uint32_t row = 0; ok && row < table->rows; row++) {
-        stamps[timeline->count] = (Stamp){time_of(times, row), row};
-        timeline->count += isfinite(stamps[timeline->count].time) != 0;
+        stamps[timeline->count] = (Stamp){time_at(times, row), row};
+        if (isfinite(stamps[timeline->count].time))
+            timeline->count++;
+        else
+            ok = time_check(times, table, row, error);
     }
     if (ok)
         qsort(stamps, timeline->count, sizeof *stamps, compare_stamps);
@@ -124,16 +159,16 @@ void timeline_note(const Timeline *timeline, const Table *table, Watch *watch) {
                    timeless == 1 ? "row" : "rows");
     if (timeline->gaps)
         watch_note(watch,
-                   "The series has %zu %s, of %zu %s in all, the first before row %zu. The last "
+                   "The series has %zu %s, of %zu %s in all, the first before %s %zu. The last "
                    "known values stand in across short ones.",
                    timeline->gaps, timeline->gaps == 1 ? "gap" : "gaps", timeline->skipped_steps,
-                   timeline->skipped_steps == 1 ? "step" : "steps",
+                   timeline->skipped_steps == 1 ? "step" : "steps", line_word(table),
                    line_of(table, timeline->first_gap));
     if (timeline->uneven)
         watch_note(watch,
-                   "%zu of the steps in time %s uneven, the first before row %zu. Each counts as "
+                   "%zu of the steps in time %s uneven, the first before %s %zu. Each counts as "
                    "the nearest whole number of steps, and as at least one.",
-                   timeline->uneven, timeline->uneven == 1 ? "is" : "are",
+                   timeline->uneven, timeline->uneven == 1 ? "is" : "are", line_word(table),
                    line_of(table, timeline->first_uneven));
 }
 
@@ -151,66 +186,29 @@ size_t timeline_known(const Timeline *timeline, const Values *values, size_t pla
     return NOT_FOUND;
 }
 
-static bool ends_month(double seconds) {
-    return calendar_of(seconds + SECONDS_PER_DAY).tm_mday == 1;
+/* On the same day of the month, as far as that month has the day. */
+static double day_in_month(double like, double months) {
+    const double year = fmin(floor(months / 12), 1e6);
+    const bool ends_month = day_of(like + SECONDS_PER_DAY).day == 1;
+    Day day = {(int)year, (int)(months - 12 * floor(months / 12)) + 1,
+               ends_month ? 31 : day_of(like).day};
+    while (day.day > 1 && isnan(day_start(day)))
+        day.day--;
+    return day_start(day);
 }
 
-/* On the same day of the month and at the same time, as far as that month has the day. */
-static double months_later(double seconds, double months) {
-    const double month = months_of(seconds) + months;
-    double midnight = NAN;
-    for (int day = ends_month(seconds) ? 31 : calendar_of(seconds).tm_mday;
-         isnan(midnight) && day > 0; day--) {
-        char text[DATE_TEXT_SIZE];
-        snprintf(text, sizeof text, "%04.0f-%02.0f-%02d", floor(month / 12),
-                 month - 12 * floor(month / 12) + 1, day);
-        midnight = moment_date(moment_of(text_of(text)), ORDER_OPEN);
-    }
-    return midnight + seconds - SECONDS_PER_DAY * floor(seconds / SECONDS_PER_DAY);
+/* To a millionth of a step, so that 19.9 and two of 0.1 make 20.1. */
+static double tidied(double time, double step) {
+    const double scale = pow(10, fmin(fmax(6 - floor(log10(step)), 0), 22));
+    return fabs(time * scale) < 0x1p53 && step * scale > 1e5 ? round(time * scale) / scale : time;
 }
 
-void time_after(Times times, Clock clock, size_t row, size_t steps, double *values) {
-    const double later = clock.step * (double)steps;
-    const double time =
-        clock.in_months ? months_later(time_of(times, row), later) : time_of(times, row) + later;
-    if (times.count)
-        values[0] = times.count == 2 ? floor(time / 12) : time;
-    if (times.count == 2)
-        values[1] = time - 12 * values[0] + 1;
-}
-
-static bool rises_evenly(const Column *column, size_t rows) {
-    const Values *values = &column->values;
-    if (column->spec.type != COLUMN_NUMBER || rows < 3)
-        return false;
-    const double step = value_at(values, 1) - value_at(values, 0);
-    size_t row = 1;
-    while (row < rows &&
-           fabs(value_at(values, row) - value_at(values, row - 1) - step) < STEP_SLACK * step)
-        row++;
-    return row == rows;
-}
-
-static size_t find_named(const Table *table, const bool *candidates, const char *names) {
-    for (size_t column = 0; column < table->column_count; column++) {
-        const ColumnSpec *spec = &table->columns[column].spec;
-        if (candidates[column] && spec->type == COLUMN_NUMBER &&
-            list_has_any_case(names, text_of(spec->name)))
-            return column;
-    }
-    return NOT_FOUND;
-}
-
-size_t guess_time_columns(const Table *table, const bool *candidates, size_t columns[2]) {
-    for (int pass = 0; pass < 2; pass++) {
-        for (*columns = 0; *columns < table->column_count; ++*columns) {
-            const Column *column = &table->columns[*columns];
-            if (candidates[*columns] &&
-                (pass ? rises_evenly(column, table->rows) : column->spec.type == COLUMN_DATE))
-                return 1;
-        }
-    }
-    columns[0] = find_named(table, candidates, "year");
-    columns[1] = find_named(table, candidates, "month");
-    return columns[0] == NOT_FOUND ? 0 : columns[1] == NOT_FOUND ? 1 : 2;
+double time_after(Times times, Clock clock, size_t row, size_t steps) {
+    const double from = time_at(times, row);
+    const double to = paced(clock.pace, from) + clock.step * (double)steps;
+    if (clock.pace == PACE_EVEN)
+        return tidied(to, clock.step);
+    return time_of_day(from) + (clock.pace == PACE_MONTHS
+                                    ? day_in_month(from, to)
+                                    : SECONDS_PER_DAY * (FIRST_MONDAY + to + 2 * floor(to / 5)));
 }

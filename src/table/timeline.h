@@ -2,18 +2,17 @@
 #pragma once
 
 #include "base/watch.h"
-#include "table/table.h"
+#include "table/times.h"
 
-/* A time is a number or a date; or a year and a month; or, with no column, the row's place. */
-typedef struct {
-    const ColumnSpec *specs;
-    const Values *values;
-    size_t count;
-} Times;
+typedef enum {
+    PACE_EVEN,     /* the column's own units, which for dates are seconds */
+    PACE_MONTHS,   /* whose lengths differ */
+    PACE_WEEKDAYS, /* Monday to Friday */
+} Pace;
 
 typedef struct {
-    double step;    /* in the column's units, which for dates are seconds; or in months */
-    bool in_months; /* whose lengths differ */
+    double step;
+    Pace pace; /* what the step counts */
 } Clock;
 
 typedef struct {
@@ -35,7 +34,5 @@ void timeline_note(const Timeline *timeline, const Table *table, Watch *watch);
 size_t timeline_known(const Timeline *timeline, const Values *values, size_t place, size_t back,
                       size_t patience);
 
-/* Sets each time column's value for so many steps after a row. */
-void time_after(Times times, Clock clock, size_t row, size_t steps, double *values);
-/* The likeliest time columns among the candidates; returns how many there are. */
-size_t guess_time_columns(const Table *table, const bool *candidates, size_t columns[2]);
+/* The time so many steps after a row's. */
+double time_after(Times times, Clock clock, size_t row, size_t steps);
