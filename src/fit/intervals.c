@@ -14,6 +14,8 @@ enum {
     LEAST_ROWS_FOR_NET = 400,  /* below this, it follows the prediction alone */
     HIDDEN_UNITS = 16,
     EPOCHS = 16,
+    MOST_TARGETS_FOR_LM = 16, /* its cost has their sixth power; L-BFGS finds the same slopes */
+    LBFGS_EPOCHS = 200,
     MOST_INFLATION = 10,
 };
 /* Of the mean residual. It keeps one lucky row's logarithm from counting for too much. */
@@ -151,17 +153,20 @@ static void calibrate(const Spread *spread, size_t index, const float *spreads, 
 static bool train_and_calibrate(Spread *spread, netling_error *error) {
     Member *member = &spread->model->spread;
     const size_t rows = spread->fitting.count;
+    const Solver *solver = spread->sees_inputs                               ? &SOLVER_ADAM
+                           : member->net.output_count <= MOST_TARGETS_FOR_LM ? &SOLVER_LM
+                                                                             : &SOLVER_LBFGS;
     Trainer trainer = {.objective = {.kernels = spread->model->kernels,
                                      .net = &member->net,
                                      .samples = &spread->samples},
-                       .plan = {.solver = spread->sees_inputs ? &SOLVER_ADAM : &SOLVER_LM,
+                       .plan = {.solver = solver,
                                 .seed = spread->fit->seed,
                                 .batch = rows > 2000 ? 64 : 32,
                                 .rate = 0.3,
                                 .momentum = 0.9,
                                 .scheduled = true,
                                 .decay = spread->sees_inputs ? 0 : 1 / (double)rows,
-                                .epochs = EPOCHS,
+                                .epochs = solver == &SOLVER_LBFGS ? LBFGS_EPOCHS : EPOCHS,
                                 .validate_every = 1,
                                 .patience = EPOCHS,
                                 .goal = -1},
