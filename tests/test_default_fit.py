@@ -244,3 +244,14 @@ def test_the_gaps_between_tight_clusters_are_flagged(netling):
     for shift, least, most in [(0.01, 0, 0.1), (0.5, 0.9, 1)]:
         flags = numbers(netling.predict(table_of(centres + shift, centres[0])), "outside")
         assert least <= flags.mean() <= most
+
+
+@pytest.mark.optimised
+def test_the_intervals_of_many_targets_follow_their_noise(netling):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, 300)
+    targets = {f"y{k}": k + 9 * x + random.normal(0, 0.05 + x) for k in range(20)}
+    netling.fit({"x": x, **targets}, "--target", ",".join(targets), "--effort", "quick")
+    rows = netling.predict({"x": [0.1, 0.9]})
+    widths = np.array([numbers(rows, f"{y}_hi") - numbers(rows, f"{y}_lo") for y in targets])
+    assert np.median(widths[:, 1] / widths[:, 0]) == pytest.approx(0.95 / 0.15, rel=0.4)

@@ -4,6 +4,7 @@ import csv
 import datetime
 import gzip
 import math
+import unicodedata
 
 import pytest
 from samples import TINY_NETWORK, numbers, plots
@@ -96,3 +97,11 @@ def test_a_formula_stays_text_and_is_read_back_unchanged(fitted):
     report = fitted.json("inspect", "out.csv")
     assert report["columns"][0]["name"] == "=note"
     assert [row[0] for row in report["first_rows"]] == notes
+
+
+def test_accents_typed_apart_from_their_letters_are_the_same_category(netling):
+    names = ["r\u00e9sum\u00e9", "\u0439\u043e\u0434", "\ud55c", "\u00c5", "\u8c48", "\u304c"]
+    apart = [unicodedata.normalize("NFD", name) for name in names]
+    variants = [*names, *apart, "\u212b", "\uf900"]  # the angstrom sign, and a twin of a Han one
+    netling.write("t.csv", {"name": variants * 3, "y": range(3 * len(variants))})
+    assert netling.json("inspect", "t.csv")["columns"][0]["distinct"] == len(names)

@@ -134,8 +134,19 @@ static char *normalise(Text text, int options, Arena *arena) {
     return copy;
 }
 
+/* By the first byte of each character: those below U+0300, basic Cyrillic and the common Han ones
+ * neither combine nor decompose for good. */
+bool text_is_composed(Text text) {
+    unsigned char others = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        const unsigned char byte = (unsigned char)text.start[i];
+        others |= (byte >= 0xCC) & ((byte | 1) != 0xD1) & ((byte < 0xE4) | (byte > 0xE9));
+    }
+    return !others;
+}
+
 char *text_compose(Text text, Arena *arena) {
-    return text_is_ascii(text) ? text_copy(text, arena) : normalise(text, 0, arena);
+    return text_is_composed(text) ? text_copy(text, arena) : normalise(text, 0, arena);
 }
 
 char *text_fold(Text text, Arena *arena) {

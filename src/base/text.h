@@ -70,5 +70,7 @@ size_t text_valid_length(Text text);
 char *text_copy(Text text, Arena *arena);
 char *text_compose(Text text, Arena *arena);
 char *text_fold(Text text, Arena *arena);
+/* A quick test. False only means that text_compose might change it. */
+bool text_is_composed(Text text);
 /* NULL stays NULL. */
 char *copy_string(const char *string, Arena *arena);

@@ -40,7 +40,7 @@ static bool number_levels(const Dictionary *words, const bool *skipped, Level *s
         meanings[word] = NAN;
         if (!skipped || !skipped[word])
             sorted[count++] =
-                (Level){text_is_ascii(text) ? text.start : text_compose(text, arena), word};
+                (Level){text_is_composed(text) ? text.start : text_compose(text, arena), word};
     }
     spec->levels = ARENA_NEW(arena, const char *, count);
     if (arena->failed)

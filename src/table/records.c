@@ -125,21 +125,21 @@ static CellEnd take_bare_cell(Cursor *cursor, Cell *cell) {
 
 static CellEnd take_quoted_cell(Cursor *cursor, Cell *cell) {
     const char *start = cursor->at + 1;
-    const char *quote = start;
-    bool has_line_end = false;
+    const char *quote = memchr(start, '"', (size_t)(cursor->end - start));
     *cell = (Cell){.text = {start, 0}, .quoted = true};
-    for (; quote < cursor->end && (*quote != '"' || quote[1] == '"'); quote++) {
-        has_line_end |= is_line_end(*quote);
-        cell->escaped |= *quote == '"';
-        quote += *quote == '"';
+    while (quote && quote[1] == '"') {
+        cell->escaped = true;
+        quote = memchr(quote + 2, '"', (size_t)(cursor->end - quote - 2));
     }
-    if (quote == cursor->end)
+    if (!quote)
         return CELL_UNFINISHED;
+    const Text text = text_between(start, quote);
+    const bool has_line_end = text_has(text, '\n') || text_has(text, '\r');
     char separator = cursor->dialect.separator;
     if (!ends_cell(quote[1], separator) &&
         !ends_cell(*skip_blanks(quote + 1, separator), separator))
         return has_line_end ? CELL_MISQUOTED : take_bare_cell(cursor, cell); /* "Big" Creek */
-    cell->text = text_between(start, quote);
+    cell->text = text;
     cursor->line += has_line_end ? count_lines(cell->text) : 0;
     cursor->at = quote + 1;
     return cursor_delimiter(cursor);
