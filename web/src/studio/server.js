@@ -1,6 +1,9 @@
 // Talking to the workbench's server.
 
-const POLL_MILLISECONDS = 150;
+// Asking after a tenth of the time so far adds little to a short command or to a long one.
+const POLL_SHARE = 0.1;
+const LEAST_POLL_MILLISECONDS = 20;
+const MOST_POLL_MILLISECONDS = 150;
 const INTERRUPTED = 130;
 
 export class Failure extends Error {
@@ -59,6 +62,7 @@ export const launch = (order) => ask("POST", "/runs", { ...order, options: given
  * @param {(happenings: Happening[]) => void} [hear]
  */
 export async function follow(run, hear) {
+  const start = performance.now();
   for (let problem = ""; ;) {
     const lines = run.events.split("\n").filter((line) => line.startsWith("{"));
     /** @type {Happening[]} */
@@ -67,7 +71,8 @@ export async function follow(run, hear) {
     hear?.(happenings);
     if (!run.running && (run.report || run.status === INTERRUPTED)) return run.report;
     if (!run.running) throw failure(problem || `the command ended with status ${run.status}`, 0);
-    await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
+    const pause = Math.max(POLL_SHARE * (performance.now() - start), LEAST_POLL_MILLISECONDS);
+    await new Promise((resume) => setTimeout(resume, Math.min(pause, MOST_POLL_MILLISECONDS)));
     run = await ask("GET", `/runs/${run.id}?from=${run.next}`);
   }
 }
