@@ -23,6 +23,7 @@ SUITES = [
     "exact",
     "scale",
     "map",
+    "interfaces",
     "serve",
     "scenarios",
     "suggest",
