@@ -225,8 +225,8 @@ def test_xor_is_learnt_from_bare_rows_one_at_a_time(netling, seed):
 
 def test_carried_weights_take_a_textbook_step_and_change_nothing(netling):
     weights, velocity = np.array([0.1, 0.2, -0.3]), 0
-    for *inputs, target in zip(*XOR.values(), strict=True):
-        inputs = np.array([1, *inputs])
+    for *cells, target in zip(*XOR.values(), strict=True):
+        inputs = np.array([1, *cells])
         velocity = 0.5 * velocity - 0.25 * (weights @ inputs - target) * inputs
         weights = weights + velocity
     with Server(netling, "--new", "2,1") as server:

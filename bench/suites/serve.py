@@ -5,7 +5,7 @@ import re
 import statistics
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -81,7 +81,7 @@ class Load:
         return rate, delay
 
 
-def _rows(columns: dict[str, Any]) -> list[dict[str, float]]:
+def _rows(columns: Mapping[str, Any]) -> list[dict[str, float]]:
     return [
         dict(zip(columns, map(float, x), strict=True)) for x in zip(*columns.values(), strict=True)
     ]

@@ -60,9 +60,11 @@ static bool find_line(const Reading *reading, const char *key, Text *value, Plac
 static bool read_numbers(Reading *reading, const char *key, size_t count, Numbers *numbers) {
     Text line;
     *numbers = (Numbers){0};
-    if (!find_line(reading, key, &line, &numbers->place))
-        return fail_at(reading->error, NETLING_BAD_DATA, (Place){.file = reading->path},
-                       "there is no line for %s; the file is damaged or cut short", key);
+    if (!find_line(reading, key, &line, &numbers->place)) {
+        fail_at(reading->error, NETLING_BAD_DATA, (Place){.file = reading->path},
+                "there is no line for %s; the file is damaged or cut short", key);
+        return false;
+    }
     double *values = ARENA_NEW(&reading->scratch, double, line.length / 2 + 1);
     if (!arena_ok(&reading->scratch, reading->error))
         return false;

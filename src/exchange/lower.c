@@ -164,9 +164,9 @@ static const char *const CURVES[CURVE_COUNT] = {
     [CURVE_TANH] = "(tanh a)",
     /* Each piece is flatter than the one within it, so the whole is the least of their lines. */
     [CURVE_TANH_IN_PIECES] =
-        "(* (if (< a 0) -1 1) (if (< (abs a) 2.6466529) (min (* (abs a) 0.91023922)"
-        " (min (+ (* (abs a) 0.43341023) 0.26192509)"
-        " (+ (* (abs a) 0.076632685) 0.78717988))) 1))",
+        ("(* (if (< a 0) -1 1) (if (< (abs a) 2.6466529) (min (* (abs a) 0.91023922)"
+         " (min (+ (* (abs a) 0.43341023) 0.26192509)"
+         " (+ (* (abs a) 0.076632685) 0.78717988))) 1))"),
     [CURVE_BELL] = "(exp (- 0 (* a a)))",
     [CURVE_ELLIOT] = "(/ a (+ 1 (abs a)))",
     [CURVE_RAMP] = "(max 0 (min 1 a))",

@@ -8,14 +8,14 @@
 /* One thread's scratch space. */
 typedef struct {
     _Alignas(64) const Model *model;
-    bool bare;
-    Pass pass;
     const float **flipped; /* for each member, if it is worth making them; else NULL */
     /* A tile: the model's outputs, then the features. */
     float *outputs, *features;
     float *scratch;
+    struct Inference *inference; /* for a model of rules, which needs none of the other space */
+    Pass pass;
+    bool bare;
     Oddities oddities;
-    struct Inference *inference; /* for a model of rules, which needs none of the above */
 } Predictor;
 
 /* One for each worker; NULL if memory runs out. */

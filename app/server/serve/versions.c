@@ -30,11 +30,14 @@ static Version *new_version(netling_model *model, size_t number, Origin origin,
     return version;
 }
 
+static void version_free(Version *version) {
+    netling_model_free(version->model);
+    free(version);
+}
+
 void version_release(Version *version) {
-    if (version && --version->holders == 0) {
-        netling_model_free(version->model);
-        free(version);
-    }
+    if (version && --version->holders == 0)
+        version_free(version);
 }
 
 static bool load_version(Versions *versions, const char *name, netling_error *error) {
@@ -188,8 +191,8 @@ size_t versions_publish(Versions *versions, netling_model *model, Origin origin,
     if (ok) {
         make_current(versions, version);
         forget_old_versions(versions);
-    } else {
-        version_release(version);
+    } else if (version) {
+        version_free(version);
     }
     pthread_mutex_unlock(&versions->publishing);
     return ok ? number : 0;
