@@ -17,13 +17,11 @@ interface Figure {
   caption?: string;
   traces: Plot[];
   layout: Plot;
-  /** What replaces parts of the layout in a narrow card. */
-  narrow?: Plot;
+  /** What is drawn in its place in a narrow card. */
+  narrow?: () => Figure;
   /** What it downloads as CSV. */
   table: () => Rows;
   height?: number;
-  /** Whether it is never taller than it is wide. */
-  shrinks?: boolean;
 }
 
 interface Score {

@@ -89,15 +89,18 @@ export class FigureCard {
 
   #draw() {
     if (!this.#figure || !this.#inSight || !this.#plot.clientWidth) return;
-    const { title, traces, layout, narrow, height: wanted = 320 } = this.#figure;
-    // A scene is sized by its height, and would overflow a narrow card.
-    const isSquarish = layout.scene || this.#figure.shrinks;
-    const isNew = !this.#width;
+    const [wasNarrow, isNarrow] = [this.#width < NARROW, this.#plot.clientWidth < NARROW];
+    // Plotly cannot turn a colour bar that it has drawn.
+    const isNew = !this.#width || isNarrow !== wasNarrow;
+    if (isNew) Plotly.purge(this.#plot);
     this.#width = this.#plot.clientWidth;
-    const height = isSquarish ? Math.min(wanted, this.#width) : wanted;
+    const figure = (isNarrow && this.#figure.narrow?.()) || this.#figure;
+    const { title, traces, layout, height: wanted = 320 } = figure;
+    // A scene is sized by its height, and would overflow a narrow card.
+    const height = layout.scene ? Math.min(wanted, this.#width) : wanted;
     this.#plot.style.height = `${height}px`;
     const frame = { template: TEMPLATE, uirevision: title, width: this.#width, height };
-    const own = structuredClone({ ...layout, ...(this.#width < NARROW && narrow) });
+    const own = structuredClone(layout);
     for (const side of own.scene ? "xyz" : "")
       own.scene.aspectratio[side] *= Math.min(1, this.#width / (1.4 * height));
     Plotly.react(this.#plot, traces, { ...frame, ...own }, CONFIG);

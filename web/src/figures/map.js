@@ -170,6 +170,27 @@ function relief(figures, map, ground, veil) {
 }
 
 /**
+ * With small points, and with the colour bars beneath, where they take none of the map's width.
+ * @param {Plot} trace
+ */
+function compact({ colorbar, marker, ...rest }) {
+  /** @type {(bar: Plot | undefined, x: number) => Plot | undefined} */
+  const beneath = (bar, x) =>
+    bar && {
+      ...bar,
+      ...{ orientation: "h", len: 0.5, x, xanchor: "left", y: 0, yanchor: "top" },
+      title: { ...bar.title, side: "bottom" },
+    };
+  const small = marker && {
+    ...marker,
+    size: marker.size / 2,
+    line: { ...marker.line, width: 0.4 },
+    colorbar: beneath(marker.colorbar, 0.5),
+  };
+  return { ...rest, colorbar: beneath(colorbar, 0), ...(small && { marker: small }) };
+}
+
+/**
  * @param {Figures} figures
  * @param {MapPicture} map
  * @param {{ layer: string, flat: boolean }} view
@@ -207,7 +228,8 @@ export function mapFigure(figures, map, { layer, flat }) {
     isThinned && `Thinned from ${counted(map.width * map.height, "cell")}.`,
     map.crs && `${map.crs}.`,
   ];
-  return {
+  /** @type {Figure} */
+  const wide = {
     title: `Map: ${layer.toLowerCase()}`,
     caption: caption.filter(Boolean).join(" "),
     height: 560,
@@ -220,4 +242,5 @@ export function mapFigure(figures, map, { layer, flat }) {
       ),
     }),
   };
+  return { ...wide, narrow: () => ({ ...wide, height: 380, traces: wide.traces.map(compact) }) };
 }

@@ -60,7 +60,7 @@ const labels = (units, most) =>
  * @param {number[] | undefined} activations
  * @returns {Figure}
  */
-export function diagram(network, activations) {
+export function diagram(network, activations, isNarrow = false) {
   const { layers } = network;
   const units = layers.flatMap(({ units: names, role, biases }, layer) =>
     names.map((name, unit) => {
@@ -78,7 +78,7 @@ export function diagram(network, activations) {
   const nameOf = (/** @type {number} */ layer, /** @type {number} */ unit) =>
     units.filter(({ x }) => x === layer)[unit].name;
   const tallest = Math.max(...layers.map((layer) => layer.units.length));
-  const colours = { colorscale: DIVERGING, cmin: -1.5, cmax: 1.5, showscale: true };
+  const colours = { colorscale: DIVERGING, cmin: -1.5, cmax: 1.5, showscale: !isNarrow };
   const nodes = {
     x: units.map(({ x }) => x),
     y: units.map(({ y }) => y),
@@ -103,10 +103,10 @@ export function diagram(network, activations) {
       xaxis: { visible: false },
       yaxis: { visible: false },
       showlegend: false,
-      annotations: labels(units, 30),
+      annotations: labels(units, isNarrow ? 14 : 30),
       coloraxis: { ...colours, colorbar: colourBar("activation") },
     },
-    narrow: { annotations: labels(units, 9), coloraxis: { ...colours, showscale: false } },
+    narrow: () => diagram(network, activations, true),
     table: () => ({
       columns: ["kind", "from", "to", "value"],
       rows: [

@@ -199,7 +199,20 @@ export const greyVeil = (grid, outside) => ({
 });
 
 export const TURNING = "Drag it, or use the arrow keys, to turn it.";
-const VIEWPOINT = { eye: { x: -1.35, y: -1.55, z: 0.95 }, center: { z: -0.2 } };
+
+/**
+ * From the side where the data are low, so that no hill hides the rest.
+ * @type {(places: Cell[][], heights: number[]) => Plot}
+ */
+function viewpoint(places, heights) {
+  const mean = heights.reduce((sum, height) => sum + height, 0) / heights.length;
+  const [east, north] = places.map((along) => {
+    const [first] = along.filter((place) => place !== null).map(Number);
+    const rises = along.map((place, at) => (Number(place ?? first) - first) * (heights[at] - mean));
+    return rises.reduce((sum, rise) => sum + rise, 0) < 0 ? 1 : -1;
+  });
+  return { eye: { x: 1.35 * east, y: 1.55 * north, z: 0.95 }, center: { z: -0.2 } };
+}
 
 /**
  * @param {Figures} figures
@@ -238,8 +251,9 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
         },
       ];
   const [xaxis, yaxis] = axes.map(({ layout }) => layout);
+  const camera = viewpoint([data.x, data.y], observations(figures, outcome));
   const aspectratio = { x: 1.25, y: 1.25, z: 0.8 };
-  const scene = { xaxis, yaxis, zaxis: axis(name), camera: VIEWPOINT, aspectratio };
+  const scene = { xaxis, yaxis, zaxis: axis(name), camera, aspectratio };
   const margin = { l: 0, r: 0, t: 0, b: 0 };
   return {
     title: `Response to ${curve.columns[0]} and ${curve.columns[1]}`,

@@ -116,7 +116,7 @@ class Explorer {
     const drawn = isSurface
       ? responseSurface(figures, curve, view)
       : responseCurve(figures, curve, { ...view, target: view.outcome });
-    this.card.show({ ...drawn, height: 470, shrinks: true });
+    this.card.show({ ...drawn, height: 470, narrow: () => ({ ...drawn, height: 330 }) });
   }
 
   /** @param {Partial<Explorer["view"]>} change */
