@@ -11,6 +11,7 @@ export default [
       eqeqeq: ["error", "smart"],
       "max-lines-per-function": ["error", { max: 70, skipComments: true }],
       "no-eval": "error",
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
       "no-shadow": "error",
       "no-var": "error",
       "prefer-const": "error",
@@ -23,4 +24,5 @@ export default [
       ],
     },
   },
+  { files: ["tests/**"], rules: { "max-lines-per-function": "off", "no-empty-pattern": "off" } },
 ];
