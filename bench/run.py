@@ -24,6 +24,7 @@ SUITES = [
     "scale",
     "map",
     "interfaces",
+    "studio",
     "serve",
     "scenarios",
     "suggest",
