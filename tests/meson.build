@@ -44,4 +44,9 @@ foreach name : cmocka_tests
   test(name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 600)
 endforeach
 
+# For test_faults.py. A sanitizer has an allocator of its own.
+if get_option('b_sanitize') == 'none'
+  shared_module('faults', 'c/faults.c', name_prefix: '', c_args: '-fno-builtin', dependencies: dependency('jansson'))
+endif
+
 subdir('fuzz')

@@ -40,11 +40,10 @@ bool refuse(Call *call, netling_status status, const char *format, ...) {
 json_t *take_report(Call *call, char *text) {
     if (!text)
         return NULL;
-    json_error_t fault;
-    json_t *report = json_loads(text, 0, &fault);
+    json_t *report = json_loads(text, 0, NULL);
     free(text);
     if (!report)
-        refuse(call, NETLING_SYSTEM, "cannot read the library's report: %s", fault.text);
+        refuse(call, NETLING_NO_MEMORY, "out of memory");
     return report;
 }
 

@@ -51,13 +51,15 @@ static bool run(Call *call) {
     progress_clear(&call->progress);
     if (!report)
         return false;
+    bool written = true;
     if (call->json && !json_is_null(report)) {
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        if (json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII) && !ferror(stdout))
+            written = refuse(call, NETLING_NO_MEMORY, "out of memory");
         putchar('\n');
     } else if (call->command->print) {
         call->command->print(call, report);
     }
-    bool written = write_page(call, report);
+    written = written && write_page(call, report);
     json_decref(report);
     return written;
 }

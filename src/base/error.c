@@ -59,6 +59,10 @@ bool fail_memory(netling_error *error) {
     return fail(error, NETLING_NO_MEMORY, "out of memory");
 }
 
+bool blame_memory(netling_error *error) {
+    return errno == ENOMEM && fail_memory(error);
+}
+
 bool fail_cancelled(netling_error *error) {
     return fail(error, NETLING_CANCELLED, "interrupted");
 }

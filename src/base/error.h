@@ -20,4 +20,7 @@ bool fail_at(netling_error *error, netling_status status, Place place, const cha
 /* "cannot ACTION PATH: " and the text of errno. */
 bool fail_system(netling_error *error, const char *action, const char *path);
 bool fail_memory(netling_error *error);
+/* After a call that may hide why it failed, as Jansson's and iconv's do: makes the error one of
+ * memory if errno says so. Set errno to 0 before that call. */
+bool blame_memory(netling_error *error);
 bool fail_cancelled(netling_error *error);

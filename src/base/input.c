@@ -74,6 +74,8 @@ static bool unpack(Input *input, Buffer *buffer, size_t size, netling_error *err
     Place place = {.file = input->path};
     if (status == Z_ERRNO)
         return errno == EINTR ? fail_cancelled(error) : fail_system(error, "read", input->path);
+    if (status == Z_MEM_ERROR)
+        return fail_memory(error);
     if (status != Z_OK)
         return fail_at(error, NETLING_BAD_DATA, place, "the gzip data is cut short or damaged");
     z_off_t packed = input->unpacked > ALWAYS_UNPACKED ? gzoffset(input->file) : -1;

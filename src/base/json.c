@@ -1,6 +1,8 @@
 /* What Netling adds to Jansson. */
 #include "base/json.h"
 
+#include "base/buffer.h"
+
 #include <math.h>
 
 json_t *json_measure(double value) {
@@ -33,10 +35,20 @@ json_t *json_strings(const char *const *strings, size_t count) {
     return array;
 }
 
+static int add_text(const char *text, size_t size, void *buffer) {
+    buffer_add(buffer, text, size);
+    return 0;
+}
+
+/* json_dumps would leave out a key that it had no room for, and carry on. */
 char *json_finish(json_t *report, netling_error *error) {
-    char *text = report ? json_dumps(report, JSON_COMPACT) : NULL;
+    Buffer text = {0};
+    const bool whole = json_dump_callback(report, add_text, &text, JSON_COMPACT) == 0;
     json_decref(report);
-    if (!text)
-        fail_memory(error);
-    return text;
+    buffer_add_byte(&text, '\0');
+    if (whole && !text.failed)
+        return text.bytes;
+    buffer_free(&text);
+    fail_memory(error);
+    return NULL;
 }

@@ -20,7 +20,9 @@ static bool name_inputs(Fit *fit, const Column *sources, netling_error *error) {
                                   fit->columns[index]};
         if (lag.back)
             *name = arena_format(&fit->arena, "%s_lag%zu", *name, lag.back);
-        if (*name && dictionary_add(&names, text_of(*name), &fit->arena) < index)
+        if (!arena_ok(&fit->arena, error))
+            return false;
+        if (dictionary_add(&names, text_of(*name), &fit->arena) < index)
             return fail_at(error, NETLING_BAD_DATA, (Place){fit->table->source, 0, *name},
                            "a lagged input needs this name; rename the column");
     }

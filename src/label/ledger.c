@@ -5,6 +5,7 @@
 #include "base/durable.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,6 +106,8 @@ static bool add_encoded(Buffer *content, const Buffer *rows, const Ledger *ledge
     const bool fits = to && is_open && iconv(encoder, &from, &left, &to, &room) == 0;
     if (is_open)
         iconv_close(encoder);
+    else if (errno == ENOMEM)
+        return fail_memory(error);
     content->size += fits ? MOST_GROWTH * rows->size - room : 0;
     return buffer_ok(content, error) &&
            (fits || fail_at(error, NETLING_BAD_DATA, (Place){.file = ledger->path},

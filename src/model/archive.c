@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,6 +106,7 @@ bool archive_save(Archive *archive, json_t *description, const char *path, netli
 }
 
 static bool open_file(Archive *archive, size_t size, const char *path, netling_error *error) {
+    errno = 0; /* for blame_memory */
     Place place = {.file = path};
     char *file = archive->file;
     if (size < CHECKED_FROM || memcmp(file + LENGTH_BYTES, OPENING, sizeof OPENING - 1) != 0)
@@ -126,8 +128,10 @@ static bool open_file(Archive *archive, size_t size, const char *path, netling_e
 
 static json_t *read_description(Archive *archive, size_t size, const char *path,
                                 netling_error *error) {
-    if (!open_file(archive, size, path, error))
+    if (!open_file(archive, size, path, error)) {
+        blame_memory(error);
         return NULL;
+    }
     const char *version = FIRST_VERSION;
     const char *described = "";
     json_unpack(archive->header, "{s{ss ss}}", "__metadata__", "version", &version, "model",
@@ -142,6 +146,8 @@ static json_t *read_description(Archive *archive, size_t size, const char *path,
     else if (!description)
         fail_at(error, NETLING_BAD_DATA, (Place){.file = path},
                 "the model's description is damaged");
+    if (!description)
+        blame_memory(error);
     return description;
 }
 

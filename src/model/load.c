@@ -242,6 +242,8 @@ static Model *model_of(json_t *description, const Archive *archive, const char *
                 json_object_get(description, "net")
                     ? "this is a network built by hand; netling_net_model makes a model of it"
                     : "the model is damaged: its parts do not fit together; fit it again");
+    if (model && !ok)
+        blame_memory(error);
     json_decref(description);
     if (ok && model_finish(model, error))
         return model;
