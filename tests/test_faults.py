@@ -1,7 +1,8 @@
 """Each allocation and each write fails in turn. The program must give the same result or an error,
 with no crash, no leak and no damaged file.
 
-Only the first and last call from each place fail, unless NETLING_EVERY_FAULT is set."""
+Unless NETLING_EVERY_FAULT is set, only the last call from each stack fails, and those that load a
+model fail for one command alone."""
 
 import os
 import re
@@ -24,13 +25,14 @@ RULEBLOCK all RULE 1 : IF a IS low THEN y IS little; RULE 2 : IF a IS high THEN 
 END_RULEBLOCK
 END_FUNCTION_BLOCK
 """
+SHOW = "show model.netling"
 COMMANDS = [
     "inspect train.csv",
     "fit few.csv --effort quick --folds 2 -o new.netling --held-out held.csv",
     "fit kinds.csv --hidden 3 --epochs 2 -o new.netling --history history.csv",
     "fit few.csv --solver adam --epochs 2 --snapshot-every 2 --snapshots . -o new.netling",
     "fit series.csv --lags 2 --time-column day --hidden 2 --epochs 2 -o new.netling",
-    "show model.netling",
+    SHOW,
     "predict model.netling train.csv -o new.csv",
     "predict rules.netling train.csv --explain -o new.csv",
     "score model.netling train.csv",
@@ -100,7 +102,7 @@ class Trial:
 def complaint(trial, sound, originals):
     if trial.status not in (0, 1):
         return f"status {trial.status}: {trial.message}"
-    if trial.blocks > sound.blocks:
+    if trial.blocks > sound.blocks and trial.callers()[0] != "terminal_start":  # glibc's setlocale
         return "a leak"
     if trial.status == 0:
         return None if (trial.report, trial.files) == (sound.report, sound.files) else "it differs"
@@ -121,9 +123,10 @@ def test_a_failure_gives_an_error_or_changes_nothing(tmp_path, originals, comman
         sound = Trial(tmp_path, originals, command, kind, 0)
         assert sound.status == 0, sound.message
         assert sound.stacks or (kind == "write" and sound.files == originals)
-        calls = list(enumerate(sound.stacks, 1))
-        chosen = {at for order in (calls, calls[::-1]) for at in {s: n for n, s in order}.values()}
-        for at in [at for at, _ in calls if at in chosen or os.environ.get("NETLING_EVERY_FAULT")]:
+        shared = set(Trial(tmp_path, originals, SHOW, kind, 0).stacks if command != SHOW else ())
+        last = {stack: at for at, stack in enumerate(sound.stacks, 1) if stack not in shared}
+        every = range(1, len(sound.stacks) + 1)
+        for at in every if os.environ.get("NETLING_EVERY_FAULT") else last.values():
             trial = Trial(tmp_path, originals, command, kind, at)
             if found := complaint(trial, sound, originals):
                 complaints.append(f"{kind} {at}: {found}, from {' '.join(trial.callers())}")

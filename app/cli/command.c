@@ -1,6 +1,7 @@
 /* The list of commands, and what they share. */
 #include "command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -45,6 +46,12 @@ json_t *take_report(Call *call, char *text) {
     if (!report)
         refuse(call, NETLING_NO_MEMORY, "out of memory");
     return report;
+}
+
+bool name_model(Call *call, json_t *report, const char *path) {
+    errno = 0; /* a name that is not UTF-8 is only left out */
+    return json_object_set_new(report, "model", json_string(path)) == 0 || errno != ENOMEM ||
+           refuse(call, NETLING_NO_MEMORY, "out of memory");
 }
 
 netling_table *read_data(Call *call, const char *path) {

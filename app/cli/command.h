@@ -62,6 +62,8 @@ bool command_takes(const Command *command, const netling_option *option);
 bool refuse(Call *call, netling_status status, const char *format, ...) PRINTF_LIKE(3);
 /* Parses and frees a report from the library. NULL passes through. */
 json_t *take_report(Call *call, char *text);
+/* Adds the path that a model is saved at to its report. */
+bool name_model(Call *call, json_t *report, const char *path);
 /* A table, or cells drawn from a raster. */
 netling_table *read_data(Call *call, const char *path);
 /* Fails unless `path` can be written without harm to the call's inputs. */

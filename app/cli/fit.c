@@ -22,8 +22,8 @@ static bool check_destination(Call *call) {
 }
 
 static bool save_as(Call *call, const netling_model *model, const char *path, json_t *report) {
-    json_object_set_new(report, "model", json_string(path));
-    return check_output(call, path) && netling_model_save(model, path, &call->error);
+    return name_model(call, report, path) && check_output(call, path) &&
+           netling_model_save(model, path, &call->error);
 }
 
 /* An interrupted fit never takes the place of a finished one. */

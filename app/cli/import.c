@@ -18,9 +18,11 @@ static json_t *run(Call *call) {
     json_t *report = model && netling_model_save(model, path, &call->error)
                          ? take_report(call, netling_model_describe(model, &call->error))
                          : NULL;
-    json_object_set_new(report, "model", json_string(path));
     netling_model_free(model);
-    return report;
+    if (report && name_model(call, report, path))
+        return report;
+    json_decref(report);
+    return NULL;
 }
 
 static void print(const Call *call, const json_t *report) {

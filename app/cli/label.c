@@ -195,7 +195,7 @@ static json_t *run(Call *call) {
         print_line(stderr, "Took %s from %s.", counted(taken, "filled-in answer").text,
                    work.queries);
     json_t *report = NULL;
-    if (filled && load_queue(&work) && ask_all(&work))
+    if (filled && load_queue(&work) && ask_all(&work)) {
         report = json_pack(
             "{sI sI sI sI sI sO sO sO}", "added",
             (json_int_t)taken + (json_int_t)json_array_size(work.answered), "labelled",
@@ -203,6 +203,9 @@ static json_t *run(Call *call) {
             count_cases(&work, "not a real case"), "open", count_cases(&work, "open"),
             "labels_file", list_of(&work, "labels_file"), "passed_file",
             list_of(&work, "passed_file"), "in_place", list_of(&work, "in_place"));
+        if (!report)
+            refuse(call, NETLING_NO_MEMORY, "out of memory");
+    }
     json_decref(filled);
     json_decref(work.queue);
     json_decref(work.answered);

@@ -28,6 +28,11 @@ void json_merge(json_t **object, json_t *more) {
         drop(object);
 }
 
+void json_merge_text(json_t **object, const char *key, const char *text) {
+    if (text)
+        json_merge(object, json_pack("{ss}", key, text));
+}
+
 json_t *json_strings(const char *const *strings, size_t count) {
     json_t *array = json_array();
     for (size_t index = 0; index < count; index++)

@@ -13,6 +13,9 @@ double json_measure_or(const json_t *number, double otherwise);
 void json_push(json_t **array, json_t *item);
 void json_merge(json_t **object, json_t *more);
 
+/* Adds a text, unless it is NULL. json_pack's "s*" would also leave it out if memory ran out. */
+void json_merge_text(json_t **object, const char *key, const char *text);
+
 json_t *json_strings(const char *const *strings, size_t count);
 
 /* Takes over `report`, where NULL means that memory ran out, and gives text for the caller. */

@@ -41,9 +41,11 @@ static json_t *report_of(const Graph *graph, const char *prefix, const char *con
         json_push(&inputs,
                   json_pack("{ss ss}", "name", spec->name, "type", column_type_name(spec->type)));
     }
-    return json_pack("{ss ss* so so sI}", "format", prefix ? "c" : "onnx", "prefix", prefix,
-                     "inputs", inputs, "outputs", json_strings(names, graph->result_count), "bytes",
-                     (json_int_t)size);
+    json_t *report =
+        json_pack("{ss so so sI}", "format", prefix ? "c" : "onnx", "inputs", inputs, "outputs",
+                  json_strings(names, graph->result_count), "bytes", (json_int_t)size);
+    json_merge_text(&report, "prefix", prefix);
+    return report;
 }
 
 static char *export_graph(Graph *graph, const char *path, netling_error *error) {

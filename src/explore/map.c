@@ -132,7 +132,8 @@ static json_t *map_json(const Map *map) {
     for (size_t index = 0; index < target->classes.count; index++)
         json_push(&codes, json_pack("{sI ss}", "code", (json_int_t)target->classes.codes[index],
                                     "name", target->classes.names[index]));
-    json_merge(&report, json_pack("{so ss*}", "classes", codes, "kind", model_kind(map->model)));
+    json_merge(&report, json_pack("{so}", "classes", codes));
+    json_merge_text(&report, "kind", model_kind(map->model));
     return report;
 }
 

@@ -27,10 +27,13 @@ bool netling_net_save(const netling_net *net, const char *path, netling_error *e
     json_t *layers = json_array();
     for (size_t index = 0; index < net->shape.layer_count; index++) {
         const netling_layer *layer = &net->described[index];
-        json_push(&layers, json_pack("{ss sI ss* ss* ss* sb so}", "name", layer->name, "size",
-                                     (json_int_t)layer->size, "from", layer->from, "activation",
-                                     layer->activation, "copies", layer->copies, "output",
-                                     layer->output, "frozen", frozen_json(&net->shape, index)));
+        json_t *json =
+            json_pack("{ss sI sb so}", "name", layer->name, "size", (json_int_t)layer->size,
+                      "output", layer->output, "frozen", frozen_json(&net->shape, index));
+        json_merge_text(&json, "from", layer->from);
+        json_merge_text(&json, "activation", layer->activation);
+        json_merge_text(&json, "copies", layer->copies);
+        json_push(&layers, json);
     }
     Archive archive = {0};
     archive_add(&archive, "weights", net->weights, net->shape.weight_count, false);

@@ -6,9 +6,11 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool keep_rows(Ledger *ledger, const Block *block, netling_error *error) {
     const Dialect dialect = ledger->reader.layout.dialect;
@@ -51,14 +53,15 @@ void ledger_close(Ledger *ledger) {
 /* Packed text starts with a mark, and UTF-16 has zeros among its first bytes. */
 bool ledger_is_editable(const Ledger *ledger) {
     char start[64];
-    FILE *file = strcmp(ledger->table->origin.format, "text") == 0 && file_is_regular(ledger->path)
-                     ? fopen(ledger->path, "rbe")
-                     : NULL;
-    if (!file)
+    const int file =
+        strcmp(ledger->table->origin.format, "text") == 0 && file_is_regular(ledger->path)
+            ? open(ledger->path, O_RDONLY | O_CLOEXEC)
+            : -1;
+    if (file < 0)
         return false;
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return size >= 2 && memcmp(start, "\x1f\x8b", 2) != 0 && !memchr(start, 0, size);
+    const ssize_t size = read(file, start, sizeof start);
+    close(file);
+    return size >= 2 && memcmp(start, "\x1f\x8b", 2) != 0 && !memchr(start, 0, (size_t)size);
 }
 
 static size_t line_end_size(Text text, size_t at) {

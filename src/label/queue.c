@@ -161,7 +161,7 @@ static json_t *queue_json(Queue *queue) {
     for (size_t index = 0; index < session->queries.rows; index++)
         json_push(&cases, case_json(queue, index));
     return json_pack(
-        "{ss? ss? sb so so so so so}", "labels_file",
+        "{ss ss sb so so so so so}", "labels_file",
         readable_name(text_of(session->home->ledger.path), &session->arena), "passed_file",
         readable_name(text_of(session->passed.ledger.path), &session->arena), "in_place",
         session->home == &session->data, "targets", targets, "classes", classes, "columns", names,

@@ -167,13 +167,14 @@ json_t *archive_from_bytes(Archive *archive, const char *bytes, size_t size, net
     return read_description(archive, size, NULL, error);
 }
 
+/* Without json_unpack, since its lack of memory would pass for an absent array. */
 static Span find_array(const Archive *archive, const char *name, bool doubles) {
-    const char *type = "";
-    json_int_t start = 0;
-    json_int_t end = 0;
-    bool found = json_unpack(archive->header, "{s{ss s[II]}}", name, "dtype", &type, "data_offsets",
-                             &start, &end) == 0 &&
-                 strcmp(type, type_name(doubles)) == 0 && start >= 0 && start <= end &&
+    const json_t *entry = json_object_get(archive->header, name);
+    const json_t *offsets = json_object_get(entry, "data_offsets");
+    const char *type = json_string_value(json_object_get(entry, "dtype"));
+    const json_int_t start = json_integer_value(json_array_get(offsets, 0));
+    const json_int_t end = json_integer_value(json_array_get(offsets, 1));
+    bool found = type && strcmp(type, type_name(doubles)) == 0 && start >= 0 && start <= end &&
                  (size_t)end <= archive->size;
     return found ? (Span){(size_t)start, (size_t)(end - start) / item_size(doubles)} : (Span){0};
 }

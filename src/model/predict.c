@@ -223,9 +223,9 @@ char *netling_predict_file(const netling_model *model, const char *input, const 
     arena_free(&arena);
     if (!ok)
         return NULL;
-    return json_finish(json_pack("{ss* sI so sI}", "kind", model_kind(model), "rows",
-                                 (json_int_t)tally.rows, "outside",
-                                 bare ? json_null() : json_integer((json_int_t)tally.outside),
-                                 "empty", (json_int_t)tally.empty),
-                       error);
+    json_t *report = json_pack("{sI so sI}", "rows", (json_int_t)tally.rows, "outside",
+                               bare ? json_null() : json_integer((json_int_t)tally.outside),
+                               "empty", (json_int_t)tally.empty);
+    json_merge_text(&report, "kind", model_kind(model));
+    return json_finish(report, error);
 }

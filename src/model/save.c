@@ -64,11 +64,14 @@ static json_t *member_json(const Member *member, const char *array, Archive *arc
     json_t *layers = json_array();
     json_t *connections = json_array();
     json_t *lookups = json_array();
-    for (const Layer *layer = net->layers; layer < net->layers + net->layer_count; layer++)
-        json_push(&layers, json_pack("{ss sI ss ss so*}", "name", layer->name, "size",
-                                     (json_int_t)layer->size, "role", LAYER_ROLE_NAMES[layer->role],
-                                     "activation", layer_function_name(layer), "sum_limit",
-                                     layer->foreign ? json_real(layer->sum_limit) : NULL));
+    for (const Layer *layer = net->layers; layer < net->layers + net->layer_count; layer++) {
+        json_t *json =
+            json_pack("{ss sI ss ss}", "name", layer->name, "size", (json_int_t)layer->size, "role",
+                      LAYER_ROLE_NAMES[layer->role], "activation", layer_function_name(layer));
+        if (layer->foreign)
+            json_merge(&json, json_pack("{sf}", "sum_limit", (double)layer->sum_limit));
+        json_push(&layers, json);
+    }
     for (size_t index = 0; index < net->connection_count; index++)
         json_push(&connections, json_pack("[II]", (json_int_t)net->connections[index].from,
                                           (json_int_t)net->connections[index].to));

@@ -5,6 +5,7 @@
 #include "model/series.h"
 #include "simulate/reading.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -300,12 +301,15 @@ bool study_read(Study *study, const Model *model, Text text, const char *file,
     text_skip(&text, BYTE_ORDER_MARK);
     if (text_valid_length(text) < text.length)
         return plan_refuse(&reader, "the scenarios are not UTF-8 text; save them as UTF-8");
+    errno = 0;
     json_t *json = json_loadb(text.start, text.length,
                               JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
-    if (!json)
-        return fail_at(
-            error, NETLING_BAD_DATA, (Place){file, fault.line > 0 ? (size_t)fault.line : 0, NULL},
-            "the scenarios are not valid JSON at character %d: %s", fault.column, fault.text);
+    if (!json) {
+        fail_at(error, NETLING_BAD_DATA,
+                (Place){file, fault.line > 0 ? (size_t)fault.line : 0, NULL},
+                "the scenarios are not valid JSON at character %d: %s", fault.column, fault.text);
+        return blame_memory(error);
+    }
     bool ok =
         (json_is_object(json) || plan_refuse(&reader, "the scenarios must be one JSON object")) &&
         plan_check_keys(&reader, json,

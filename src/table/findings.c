@@ -14,8 +14,9 @@ typedef struct {
 
 static void report(Review *review, const char *kind, const char *message) {
     const char *name = review->column ? review->column->spec.name : NULL;
-    json_push(&review->list,
-              json_pack("{ss ss* ss}", "kind", kind, "column", name, "message", message));
+    json_t *finding = json_pack("{ss ss}", "kind", kind, "message", message);
+    json_merge_text(&finding, "column", name);
+    json_push(&review->list, finding);
 }
 
 static void review_worth(Review *review) {

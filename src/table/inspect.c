@@ -30,10 +30,11 @@ static json_t *describe_reading(const Table *table) {
     if (!table->source)
         return json_null();
     json_t *json =
-        json_pack("{so ss so* so so so}", "file", json_text(text_of(table->source)), "format",
-                  origin->format, "sheet", origin->sheet ? json_text(text_of(origin->sheet)) : NULL,
-                  "header_line", json_line(origin->header_line), "units_line",
+        json_pack("{so ss so so so}", "file", json_text(text_of(table->source)), "format",
+                  origin->format, "header_line", json_line(origin->header_line), "units_line",
                   json_line(origin->units_line), "first_line", json_line(origin->first_line));
+    if (origin->sheet)
+        json_merge(&json, json_pack("{so}", "sheet", json_text(text_of(origin->sheet))));
     if (strcmp(origin->format, "text") == 0)
         json_merge(&json,
                    json_pack("{ss# ss# so}", "separator", &origin->separator, 1, "decimal",

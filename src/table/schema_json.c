@@ -9,9 +9,10 @@ static const char *const ORDERS[] = {
     [ORDER_OPEN] = NULL, [ORDER_DAY_FIRST] = "dmy", [ORDER_MONTH_FIRST] = "mdy"};
 
 json_t *spec_to_json(const ColumnSpec *spec) {
-    json_t *json =
-        json_pack("{ss ss ss* ss* ss*}", "name", spec->name, "type", column_type_name(spec->type),
-                  "unit", spec->unit, "na", spec->na, "date_order", ORDERS[spec->date_order]);
+    json_t *json = json_pack("{ss ss}", "name", spec->name, "type", column_type_name(spec->type));
+    json_merge_text(&json, "unit", spec->unit);
+    json_merge_text(&json, "na", spec->na);
+    json_merge_text(&json, "date_order", ORDERS[spec->date_order]);
     if (spec->code_count) {
         json_t *codes = json_array();
         for (size_t i = 0; i < spec->code_count; i++)

@@ -27,6 +27,7 @@ void __libc_freeres(void);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 enum { MOST_CALLS = 1 << 20, FRAMES = 12, FIRST_DOUBLING = 32 };
+enum { PAGE = 4096 }; /* a place within one is the same in every run */
 
 static bool started, of_writes, parsing;
 static size_t failing_call, calls;
@@ -75,7 +76,7 @@ static bool fails(bool is_write) {
     void *frames[FRAMES];
     calls++;
     for (int depth = failing_call ? 0 : backtrace(frames, FRAMES); depth > 0; depth--)
-        record[calls] = record[calls] * 1000003 + (uintptr_t)frames[depth - 1];
+        record[calls] = record[calls] * 1000003 + (uintptr_t)frames[depth - 1] % PAGE;
     if (calls != failing_call)
         return false;
     backtrace_symbols_fd(frames, backtrace(frames, FRAMES), STDERR_FILENO);
