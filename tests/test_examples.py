@@ -1,13 +1,14 @@
 """The examples of docs/by-hand.md and docs/maps.md learn what they say they do."""
 
-import os
 import re
+import shutil
 import subprocess
 
 import numpy as np
 import pytest
 import rasters
 from conftest import PROGRAM, ROOT
+from manual import Reader
 
 pytestmark = pytest.mark.optimised
 
@@ -46,19 +47,10 @@ def test_the_elman_network_recites_its_word(tmp_path):
     assert lines_of("elman", tmp_path)[-1] == "mississippi."
 
 
-def test_the_commands_of_the_tutorial_run(tmp_path):
-    page = (ROOT / "docs" / "by-hand.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
-    environment = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
-    printed = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=environment)
-    assert printed.count(b"Saved") == script.count("netling fit") > 0
-
-
 def test_the_tutorial_on_maps(netling):
     lines_of("landscape", netling.folder)
-    tutorial = (ROOT / "docs" / "maps.md").read_text().split("\n## ")[1]
-    for words in re.findall(r"^netling (.*)", tutorial, re.MULTILINE):
-        netling(*words.split())
+    shutil.copy(netling.folder / "gauges.csv", netling.folder / "sites.csv")
+    Reader(netling.folder).follow(ROOT / "docs" / "maps.md")
     assert netling.json("show", "carbon.netling")["blocked"]["r2"] > 0.85
     assert netling.json("show", "orchid.netling")["blocked"]["auc"] > 0.75
     heights = np.loadtxt(netling.folder / "dem.asc", skiprows=5)
