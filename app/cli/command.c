@@ -29,6 +29,13 @@ bool command_takes(const Command *command, const netling_option *option) {
     return strcmp(option->commands, "*") == 0;
 }
 
+bool find_program(const char *name, char path[PATH_MAX]) {
+    const bool found = realpath("/proc/self/exe", path) != NULL;
+    const size_t folder = found ? (size_t)(strrchr(path, '/') + 1 - path) : 0;
+    snprintf(path + folder, PATH_MAX - folder, "%s", name);
+    return found;
+}
+
 bool refuse(Call *call, netling_status status, const char *format, ...) {
     call->error = (netling_error){.status = status};
     va_list arguments;

@@ -6,6 +6,8 @@
 #include "report.h"
 #include "terminal.h"
 
+#include <limits.h>
+
 typedef struct Command Command;
 
 typedef struct {
@@ -52,6 +54,9 @@ extern const Command SERVE, EXPORT, IMPORT;
 
 /* The `run` of a command that serves. Its report is JSON's null, for it prints as it starts. */
 json_t *run_in_server(Call *call);
+
+/* Where a program beside the running one would be. On failure it sets errno and gives the name. */
+bool find_program(const char *name, char path[PATH_MAX]);
 
 /* In the order of help; NULL past the end. */
 const Command *command_at(size_t index);

@@ -1,6 +1,8 @@
 /* netling curve: the prediction along one input, or over two, with the others held still. */
 #include "command.h"
 
+#include <stdlib.h>
+
 static json_t *run(Call *call, const netling_model *model) {
     const char *input = call->operands.items[1];
     const char *second = call->operands.count > 2 ? call->operands.items[2] : NULL;
@@ -9,7 +11,13 @@ static json_t *run(Call *call, const netling_model *model) {
         return NULL;
     if (!call->json)
         return json_null();
-    return take_report(call, netling_curve_json(model, input, second, call->options, &call->error));
+    /* Printed as it comes: parsing and indenting a surface takes longer than predicting it. */
+    char *points = netling_curve_json(model, input, second, call->options, &call->error);
+    if (!points)
+        return NULL;
+    puts(points);
+    free(points);
+    return json_null();
 }
 
 const Command CURVE = {

@@ -3,17 +3,12 @@
 #include "command.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 json_t *run_in_server(Call *call) {
-    static const char NAME[] = "/netling-server";
-    char path[PATH_MAX + sizeof NAME] = "/";
-    if (realpath("/proc/self/exe", path)) {
-        memcpy(strrchr(path, '/'), NAME, sizeof NAME);
+    char path[PATH_MAX];
+    if (find_program("netling-server", path))
         execv(path, call->typed);
-    }
     refuse(call, NETLING_SYSTEM,
            "cannot run %s: %s; it is built where libmicrohttpd and libxml2 are installed", path,
            strerror(errno));

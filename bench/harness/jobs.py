@@ -97,8 +97,11 @@ class Workspace:
         kind = netling.Classifier if self.shape.classes else netling.Regressor
 
         def in_python() -> None:
-            frame = netling.read_table(TRAIN)
-            kind().fit(frame, self.targets if self.targets[1:] else self.targets[0]).save(MODEL)
+            table = netling.read_table(TRAIN)
+            if len(self.targets) > 1:  # an estimator takes the name of just one
+                netling.Model.fit(table, **self.target).save(MODEL)
+            else:
+                kind().fit(table, self.targets[0]).save(MODEL)
 
         return Job(
             order,
@@ -143,7 +146,7 @@ class Workspace:
 
     def curve(self) -> Job:
         return Job(
-            Order("curve", [MODEL, "x1", "x2"], output="out.csv"),
+            Order("curve", [MODEL, "x1", "x2"]),
             lambda: c("curve", _model(), "x1", "x2", "out.csv", None),
             self._arithmetic(41**2),
             lambda: netling.load(MODEL).curve("x1", "x2"),

@@ -58,15 +58,18 @@ static FILE *scratch_file(void) {
     return file;
 }
 
-/* This program has the whole command line too. Gives errno's value. */
+/* Runs `netling`, which starts in a third of the time that this program does. Gives errno's value.
+ */
 static int spawn(Run *run, const json_t *words) {
     char **arguments = calloc(json_array_size(words) + 1, sizeof *arguments);
     for (size_t index = 0; arguments && index < json_array_size(words); index++)
         arguments[index] = (char *)text_of(json_array_get(words, index));
     run->report = scratch_file();
     run->events = scratch_file();
+    char program[PATH_MAX];
+    const bool ready = arguments && run->report && run->events && find_program("netling", program);
     int fault = errno;
-    if (arguments && run->report && run->events) {
+    if (ready) {
         posix_spawn_file_actions_t files;
         posix_spawnattr_t attributes;
         sigset_t none;
@@ -78,8 +81,7 @@ static int spawn(Run *run, const json_t *words) {
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_adddup2(&files, fileno(run->report), STDOUT_FILENO);
         posix_spawn_file_actions_adddup2(&files, fileno(run->events), STDERR_FILENO);
-        fault =
-            posix_spawn(&run->process, "/proc/self/exe", &files, &attributes, arguments, environ);
+        fault = posix_spawn(&run->process, program, &files, &attributes, arguments, environ);
         posix_spawn_file_actions_destroy(&files);
         posix_spawnattr_destroy(&attributes);
     }
