@@ -66,9 +66,10 @@ def _forecasts(path: Path, lags: int, beats_linear: bool) -> Iterator[Line]:
     values = [x for name, x in columns.items() if name not in ("date", "year", "month")]
     first = len(frame) - len(frame) // 5
     past, true = Table({name: x[:first] for name, x in columns.items()}), values[-1][first:]
+    models = {"lags": Model.fit(past, lags=lags), "recurrent": Model.fit(past, recurrent=True)}
     errors = {
-        name: _rmse(Model.fit(past, **options).predict_matrix(Table(columns))[first:, 0], true)
-        for name, options in [("lags", {"lags": lags}), ("recurrent", {"recurrent": True})]
+        name: _rmse(model.predict_matrix(Table(columns))[first:, 0], true)
+        for name, model in models.items()
     }
     same = _rmse(values[-1][first - 1 : -1], true)
     linear = _rmse(_least_squares(values, lags, first), true)

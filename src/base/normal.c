@@ -50,7 +50,7 @@ double normal_quantile(double chance) {
 void normal_quantiles(double *chances, size_t count) {
     enum { RUN = 512 };
     double tails[RUN];
-    unsigned places[RUN];
+    unsigned places[RUN] = {0};
     for (size_t length = 0; count; chances += length, count -= length) {
         size_t found = 0;
         length = size_min(count, RUN);

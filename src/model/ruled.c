@@ -9,10 +9,12 @@ static bool name_columns(Model *model, const Rules *rules, netling_error *error)
     static const double NONE = 0;
     Table *table = netling_table_new(0, error);
     bool ok = table;
-    for (size_t index = 0; ok && index < 2 * rules->variable_count; index++) {
-        const Variable *variable = &rules->variables[index % rules->variable_count];
-        if (variable->is_output == (index >= rules->variable_count))
-            ok = netling_table_add_doubles(table, variable->name, &NONE, 1, error);
+    for (int outputs = 0; outputs < 2; outputs++) {
+        for (size_t index = 0; ok && index < rules->variable_count; index++) {
+            const Variable *variable = &rules->variables[index];
+            if (variable->is_output == outputs)
+                ok = netling_table_add_doubles(table, variable->name, &NONE, 1, error);
+        }
     }
     ok = ok && schema_make(&model->schema, table, table->columns, table->column_count,
                            &model->arena, error);

@@ -10,6 +10,7 @@ Inference *inference_make(const Rules *rules, Arena *arena) {
                                  .outputs = ARENA_NEW(arena, Degrees, rules->output_count),
                                  .memberships = ARENA_NEW(arena, Degrees, rules->term_count),
                                  .stack = ARENA_NEW(arena, Degrees, STACK_LINES),
+                                 .lines = ARENA_NEW(arena, const double *, STACK_LINES),
                                  .channels = ARENA_NEW(arena, Degrees, rules->channel_count),
                                  .ramps = ARENA_NEW(arena, Ramp, rules->channel_count),
                                  .bends = ARENA_NEW(arena, double, rules->channel_count + 1)};
@@ -90,7 +91,7 @@ static const double *without_missing(const Inference *inference, const Rule *rul
 
 const double *inference_condition(Inference *inference, const Rule *rule) {
     const RuleStep *steps = inference->rules->steps + rule->steps.first;
-    const double *lines[STACK_LINES];
+    const double **lines = inference->lines;
     size_t top = 0;
     lines[0] = inference->memberships[steps->term];
     for (const RuleStep *step = steps + 1; step < steps + rule->steps.count; step++) {

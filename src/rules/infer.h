@@ -19,6 +19,8 @@ typedef struct Inference {
     Degrees *outputs; /* NaN where no rule fires */
     bool any_missing;
     Degrees *memberships, *stack, *channels;
+    const double *
+        *lines; /* where each operand of a condition lies: in the stack, or a membership */
     Ramp *ramps;
     double *bends;
 } Inference;

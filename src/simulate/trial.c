@@ -196,7 +196,7 @@ static void gather_output(const Run *run, size_t output, double *line) {
                           : model->targets              ? 3 * output
                                                         : output + model_names_classes(model);
     const double *predicted = trial->predictions + column;
-    if (study->noise_unit == 0 || output == study->output_count) {
+    if (!model->targets || study->noise_unit == 0 || output == study->output_count) {
         for (size_t index = 0; index < run->draws.count; index++)
             line[index] = predicted[index * width];
         return;
