@@ -234,6 +234,12 @@ def test_gaps_are_bridged_and_named(netling):
     assert "line 10" in netling.error(*fit)
 
 
+def test_a_time_with_gaps_is_found_by_its_name(netling):
+    table = {"Day": np.delete(np.arange(41), 20), "y": autoregression(40)}
+    netling.fit(table, "--lags", 2, *LINEAR)
+    assert [row["Day"] for row in forecast(netling, table, "--steps", 2)] == ["41", "42"]
+
+
 def test_a_prediction_from_stale_values_is_flagged(gauged):
     table = river()
     table["flow"] = blanked(table["flow"], range(390, 400))

@@ -259,6 +259,17 @@ static bool is_year(const Column *column, size_t rows) {
     return column->spec.type == COLUMN_NUMBER && is_named(&column->spec, TIME_YEAR);
 }
 
+/* The name alone could be that of a duration, or of a temperature. */
+static bool rises_as_time(const Column *column, size_t rows) {
+    if (column->spec.type != COLUMN_NUMBER ||
+        !list_has_any_case("t,time,timestamp,date,day,week,month,hour", text_of(column->spec.name)))
+        return false;
+    size_t row = 1;
+    while (row < rows && value_at(&column->values, row) > value_at(&column->values, row - 1))
+        row++;
+    return row >= rows;
+}
+
 static bool is_clock(const Column *column, size_t rows) {
     (void)rows;
     return column->spec.type == COLUMN_DATE;
@@ -271,11 +282,9 @@ size_t guess_time_columns(const Table *table, const bool *candidates, size_t *co
         bool (*fits)(const Column *column, size_t rows);
         TimePart part;
         bool may_be_shared;
-    } STARTS[] = {{is_date, TIME_DATE, true},
-                  {is_year, TIME_YEAR, false},
-                  {rises_evenly, TIME_NOTHING, true},
-                  {is_clock, TIME_NOTHING, true},
-                  {is_year, TIME_YEAR, true}};
+    } STARTS[] = {{is_date, TIME_DATE, true},          {is_year, TIME_YEAR, false},
+                  {rises_as_time, TIME_NOTHING, true}, {rises_evenly, TIME_NOTHING, true},
+                  {is_clock, TIME_NOTHING, true},      {is_year, TIME_YEAR, true}};
     Guess guess = {table, candidates, .sorted = ARENA_NEW(arena, double, table->rows + 1)};
     guess.columns = columns;
     for (size_t start = 0; guess.sorted && start < COUNT_OF(STARTS); start++) {
