@@ -251,3 +251,15 @@ def test_models_that_cannot_be_served_taught_or_exported_say_so(netling):
         assert server.predict({"x": [0.5]}) == [7]
         assert "no weights" in server.send("PUT", "/weights", {"weights": []}).text
     assert not {"live", "m.c", "m.onnx"} & netling.files()
+
+
+def test_csv_gets_the_same_answer_however_its_header_is_spelt(fitted):
+    """Exact names are read straight into cells, and others by way of the JSON form."""
+    rows = '1,"clay",0.25,-0.5\r\n\r\n"x, ""y""",peat,,0.125\n3, Sand ,NA,1e-1'
+    with Server(fitted, "model.netling") as server:
+        exact, loose = (
+            server.send("POST", "/predict", f"{names}\n{rows}", CSV)
+            for names in ("id,soil,b,a", "id,Soil,B,A")
+        )
+    assert (exact.status, exact.text.count("\n")) == (200, 4)
+    assert exact.text == loose.text

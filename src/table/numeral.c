@@ -90,10 +90,26 @@ static double read_with_mark(Text text, char mark) {
     return !suffix.length || list_has(CURRENCIES, suffix) ? value : NAN;
 }
 
+/* As -12.25, but not 12.250, where the point might group thousands. */
+static bool has_plain_decimals(Text text) {
+    const char *at = text.start + (*text.start == '-'), *first = at, *end = text_end(text);
+    while (at < end && is_digit(*at))
+        at++;
+    if (at == first || end - at < 2 || end - at == 4 || *at++ != '.')
+        return false;
+    while (at < end && is_digit(*at))
+        at++;
+    return at == end;
+}
+
 Numeral numeral_of(Text text) {
     if (!text.length || text.length > LONGEST_NUMERAL || is_letter(*text.start))
         return (Numeral){NAN, NAN};
-    double with_point = read_with_mark(text, '.');
+    double with_point = NAN;
+    if (has_plain_decimals(text) &&
+        number_scan(text.start, text_end(text), &with_point) == text_end(text))
+        return (Numeral){with_point, NAN};
+    with_point = read_with_mark(text, '.');
     bool has_mark = text_has(text, '.') || text_has(text, ',');
     return (Numeral){with_point, has_mark ? read_with_mark(text, ',') : with_point};
 }

@@ -4,6 +4,7 @@
 #include "../fault.h"
 #include "message.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,23 +113,91 @@ static const char *past_blank_lines(const char *text) {
     return text;
 }
 
-bool read_csv(Draft *draft, const char *text, size_t size) {
+static Scanner scanner_on(const char *text, Draft *draft) {
     text = past_blank_lines(text);
+    return (Scanner){text, {find_separator(text), '\r', '\n'}, .draft = draft};
+}
+
+/* An empty line is a row only if there is just one column. */
+static bool at_row(Scanner *scanner, const json_t *names) {
+    scanner->at = json_array_size(names) > 1 ? past_blank_lines(scanner->at) : scanner->at;
+    return *scanner->at != '\0';
+}
+
+bool read_csv(Draft *draft, const char *text, size_t size) {
     (void)size;
-    Scanner scanner = {text, {find_separator(text), '\r', '\n'}, .draft = draft};
+    Scanner scanner = scanner_on(text, draft);
     json_t *names = json_array();
     bool ok = read_header(&scanner, names);
-    while (ok) {
-        /* An empty line is a row only if there is just one column. */
-        scanner.at = json_array_size(names) > 1 ? past_blank_lines(scanner.at) : scanner.at;
-        if (!*scanner.at)
-            break;
+    while (ok && at_row(&scanner, names))
         ok = read_row(&scanner, names);
-    }
     json_decref(names);
     free(scanner.cell.start);
     return ok && (json_array_size(draft->rows) ||
                   fault_at(draft->error, 0, NULL,
                            "the CSV has no row below its header; with curl, --data-binary keeps "
                            "the line ends"));
+}
+
+/* ---- Straight to cells, which takes a third of the time ---- */
+
+/* For each of the names, its input or SIZE_MAX. NULL unless all differ and every input has one. */
+static size_t *inputs_of(const json_t *names, const netling_model *model) {
+    const size_t count = json_array_size(names);
+    size_t *inputs = calloc(count, sizeof *inputs);
+    json_t *places = json_object();
+    for (size_t place = 0; inputs && place < count; place++) {
+        inputs[place] = SIZE_MAX;
+        json_object_set_new(places, json_string_value(json_array_get(names, place)),
+                            json_integer((json_int_t)place));
+    }
+    bool ok = inputs && json_object_size(places) == count;
+    for (size_t input = 0; ok && input < netling_model_inputs(model); input++) {
+        const json_t *place = json_object_get(places, column_at(model, input).name);
+        ok = place != NULL;
+        inputs[json_integer_value(place)] = input;
+    }
+    json_decref(places);
+    if (!ok)
+        free(inputs);
+    return ok ? inputs : NULL;
+}
+
+static bool read_cells(Scanner *scanner, const netling_model *model, const size_t *inputs,
+                       size_t count, double *row) {
+    bool ok = true;
+    for (size_t place = 0; ok && place < count; place++)
+        ok = scan_cell(scanner) && check_marks(scanner, "") &&
+             (inputs[place] == SIZE_MAX ||
+              netling_model_read_cell(model, inputs[place], scanner->cell.start,
+                                      &row[inputs[place]], NULL)) &&
+             line_goes_on(scanner) == (place + 1 < count);
+    return ok;
+}
+
+bool read_usual_csv(Rows *rows, const netling_model *model, const char *text, size_t size) {
+    netling_error unheard;
+    Scanner scanner = scanner_on(text, &(Draft){.error = &unheard});
+    const size_t width = netling_model_inputs(model);
+    json_t *names = json_array(), *as_utf8 = strlen(text) == size ? json_string(text) : NULL;
+    size_t *inputs = as_utf8 && read_header(&scanner, names) ? inputs_of(names, model) : NULL;
+    double *row = calloc(width, sizeof *row);
+    Bytes cells = {0};
+    size_t count = 0;
+    bool ok = inputs && row;
+    for (; ok && at_row(&scanner, names); count++) {
+        ok = count < MOST_ROWS && read_cells(&scanner, model, inputs, json_array_size(names), row);
+        bytes_add(&cells, row, width * sizeof *row);
+    }
+    ok = ok && cells.start;
+    if (ok)
+        *rows = (Rows){(double *)(void *)cells.start, count, width, NULL};
+    else
+        free(cells.start);
+    free(row);
+    free(inputs);
+    free(scanner.cell.start);
+    json_decref(as_utf8);
+    json_decref(names);
+    return ok;
 }

@@ -14,8 +14,6 @@ static bool predict(Visit *visit) {
     const netling_model *model = visit_model(visit);
     const Rows *rows = &visit->rows;
     netling_error *error = &visit->error;
-    if (!rows_read(&visit->rows, model, json_object_get(visit->message, "rows"), false, error))
-        return false;
     double *values =
         calloc(rows->count + 1, netling_model_outputs(model, service->options) * sizeof *values);
     netling_table *table =
@@ -40,8 +38,7 @@ static bool predict(Visit *visit) {
 
 static void post_predict(Request *request) {
     Visit visit;
-    if (visit_start(&visit, request, (const char *[]){"rows", "weights", "version", NULL}) &&
-        !predict(&visit))
+    if (visit_start_question(&visit, request) && !predict(&visit))
         reply_failure(request, &visit.error);
     visit_end(&visit);
 }

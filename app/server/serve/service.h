@@ -40,6 +40,8 @@ void routes_make(Service *service, size_t most_body);
 /* Reads a message whose members are among `members`, which end with NULL. If it refuses, it
  * replies. End the visit either way. With NULL for `members` it expects no message. */
 bool visit_start(Visit *visit, Request *request, const char *const *members);
+/* The same for a question, whose rows it also reads. */
+bool visit_start_question(Visit *visit, Request *request);
 void visit_end(Visit *visit);
 /* Takes over `answer`. */
 void visit_reply(const Visit *visit, size_t version, Bytes *answer);

@@ -54,13 +54,14 @@ static bool check_members(json_t *message, const char *const *members, netling_e
     return true;
 }
 
-bool visit_start(Visit *visit, Request *request, const char *const *members) {
-    const Format sent = members ? format_sent(request) : FORMAT_JSON;
+static void begin(Visit *visit, Request *request, Format sent) {
     Service *service = request->service;
     *visit = (Visit){request, service, format_wanted(request, sent),
                      .version = versions_current(&service->versions)};
-    if (!members)
-        return true;
+}
+
+static bool read_message(Visit *visit, Format sent, const char *const *members) {
+    Request *request = visit->request;
     if (sent == FORMAT_COUNT)
         return reply_error(
             request, 415, "the Content-Type must be application/json, application/xml or text/csv");
@@ -72,6 +73,24 @@ bool visit_start(Visit *visit, Request *request, const char *const *members) {
         ok = visit->carried != NULL;
     }
     return ok || reply_failure(request, &visit->error);
+}
+
+bool visit_start(Visit *visit, Request *request, const char *const *members) {
+    const Format sent = members ? format_sent(request) : FORMAT_JSON;
+    begin(visit, request, sent);
+    return !members || read_message(visit, sent, members);
+}
+
+bool visit_start_question(Visit *visit, Request *request) {
+    const Format sent = format_sent(request);
+    begin(visit, request, sent);
+    if (sent == FORMAT_CSV &&
+        read_usual_csv(&visit->rows, visit->version->model, request->body, request->size))
+        return true;
+    return read_message(visit, sent, (const char *[]){"rows", "weights", "version", NULL}) &&
+           (rows_read(&visit->rows, visit_model(visit), json_object_get(visit->message, "rows"),
+                      false, &visit->error) ||
+            reply_failure(request, &visit->error));
 }
 
 void visit_end(Visit *visit) {
