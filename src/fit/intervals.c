@@ -124,6 +124,19 @@ static bool make_net(const Spread *spread, netling_error *error) {
     return true;
 }
 
+/* The standard deviation of a target, in the units that the network learns. */
+static double goal_spread(const Fit *fit, const Model *model, size_t target) {
+    const double count = (double)fit->rows.count;
+    double sum = 0;
+    double squares = 0;
+    for (size_t index = 0; index < fit->rows.count; index++) {
+        const double goal = model_goal(model, fit->columns, target, fit->rows.items[index]);
+        sum += goal;
+        squares += goal * goal;
+    }
+    return sqrt(fmax(squares - sum * sum / count, 0) / fmax(count - 1, 1));
+}
+
 /* The conformal quantile: the residual whose rank leaves `level` of all future ones below it. */
 static void calibrate(const Spread *spread, size_t index, const float *spreads, double *ratios) {
     const Fit *fit = spread->fit;
@@ -139,7 +152,8 @@ static void calibrate(const Spread *spread, size_t index, const float *spreads, 
             spread->residuals[spread->calibrating.items[row] * targets + index] * exp(-logged);
     }
     sort_doubles(ratios, count);
-    size_t rank = (size_t)ceil(option_number(fit->options, OPTION_LEVEL) * (double)(count + 1));
+    const double level = option_number(fit->options, OPTION_LEVEL);
+    size_t rank = (size_t)ceil(level * (double)(count + 1));
     target->reach = ratios[size_min(rank, count) - 1];
     if (fit->held_by)
         return;
@@ -148,6 +162,11 @@ static void calibrate(const Spread *spread, size_t index, const float *spreads, 
     double weights = json_measure_or(json_object_get(spread->model->report, "effective_weights"),
                                      (double)spread->model->members->net.weight_count);
     target->reach *= fmin(sqrt((lines + weights) / fmax(lines - weights, 0)), MOST_INFLATION);
+    /* A net that can learn a handful of rows by heart may well miss new ones by their spread. */
+    if (count < LEAST_ROWS_FOR_SLOPE && weights >= lines)
+        target->reach =
+            fmax(target->reach, -log1p(-level) * goal_spread(fit, spread->model, index) *
+                                    exp(-target->least_spread));
 }
 
 static bool train_and_calibrate(Spread *spread, netling_error *error) {
