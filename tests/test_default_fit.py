@@ -259,10 +259,10 @@ def test_the_intervals_of_many_targets_follow_their_noise(netling):
 
 @pytest.mark.parametrize("rows", [5, 8])
 def test_a_handful_of_rows_gives_no_falsely_narrow_intervals(netling, rows):
-    new = samples.plots(200, seed=99)
+    new = plots(200, seed=99)
     covered = []
     for seed in range(5):
-        netling.fit(samples.plots(rows, seed), "--target", "y")
+        netling.fit(plots(rows, seed), "--target", "y")
         found = netling.predict(new)
         covered.append((numbers(found, "y_lo") <= new["y"]) & (new["y"] <= numbers(found, "y_hi")))
     assert np.mean(covered) > 0.8

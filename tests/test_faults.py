@@ -12,7 +12,7 @@ import subprocess
 import numpy as np
 import pytest
 import samples
-from conftest import PROGRAM, Netling
+from conftest import PROGRAM, ROOT, Netling
 
 pytestmark = pytest.mark.optimised
 
@@ -45,6 +45,8 @@ COMMANDS = [
     "export model.netling -o new.onnx",
     "export model.netling -o new.c",
     "import rules.fcl -o new.netling",
+    "import shortcut.net -o new.netling",
+    "fit few.csv --resume snapshot.netling -o new.netling",
 ]
 
 
@@ -59,6 +61,10 @@ def originals(tmp_path_factory):
     netling.write("scenario.json", '{"draws": 200, "inputs": {"a": {"normal": [0, 0.4]}}}')
     netling.write("rules.fcl", RULES)
     netling("import", "rules.fcl")
+    shutil.copy(ROOT / "tests/fuzz/networks/shortcut.net", netling.folder)
+    netling("fit", "few.csv", "--solver", "bayes", "--epochs", 3, "--snapshot-every", 2)
+    (netling.folder / "snapshots/epoch-000002.netling").rename(netling.folder / "snapshot.netling")
+    shutil.rmtree(netling.folder / "snapshots")
     netling("fit", "series.csv", "--lags", 2, "--time-column", "day", "-o", "series.netling")
     return contents(netling.folder)
 
