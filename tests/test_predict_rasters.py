@@ -83,6 +83,13 @@ def test_score_is_that_of_the_sampled_table(land, target):
     assert land.json(*SCORE, *LAYERS, *([] if own else ["t.tif"])) == expected
 
 
+def test_score_warns_that_points_with_their_own_values_may_be_the_training_ones(land):
+    land.write("new.csv", {"x": X, "y": Y, "a": A[CELLS].round(1), "t": T[CELLS]})
+    land("fit", "new.csv", "--rasters", "a.tif", *TINY_NETWORK, "-o", "model.netling")
+    assert "give the same --rasters" in land(*SCORE).stderr
+    assert "give the same" not in land(*SCORE, "--rasters", "a.tif").stderr
+
+
 def test_mistakes_are_explained_and_lose_nothing(land):
     land.write("new.csv", {"x": X, "y": Y})
     before = (land.folder / "a.tif").read_bytes()

@@ -1,5 +1,6 @@
 /* Gathering a model's predictions for a table, beside what the table holds. */
 #include "figure/figure.h"
+#include "model/points.h"
 #include "model/series.h"
 
 #include <stdlib.h>
@@ -45,10 +46,6 @@ static bool recall_options(Evidence *evidence, netling_error *error) {
     }
     json_decref(harmless);
     return ok;
-}
-
-static bool was_fitted_on_rasters(const Model *model) {
-    return json_object_get(json_object_get(model->report, "space"), "points_outside") != NULL;
 }
 
 static bool predict_with_model(Evidence *evidence, netling_error *error) {
@@ -114,8 +111,7 @@ static bool predict(Evidence *evidence, netling_error *error) {
     if (strcmp(evidence->kind, "test") == 0) {
         evidence->held = evidence->own;
         if (lacks_rasters)
-            evidence_note(evidence, "The model was fitted on rasters. If it trained on these "
-                                    "points, they are not new to it: give the same --rasters.");
+            evidence_note(evidence, MAY_KNOW_THE_POINTS);
     }
     return strcmp(evidence->kind, "held-out") != 0 || find_held_out(evidence, error);
 }

@@ -127,5 +127,8 @@ char *netling_score_file(const netling_model *model, const char *path,
                      .context = &scoring};
     ok = ok && arena_ok(&scoring.arena, error) &&
          points_stream(model, path, &stream, options, scoring.pool, &scoring.watch, error);
+    if (ok && scoring.fingerprint != model->fingerprint && was_fitted_on_rasters(model) &&
+        !option_given(options, OPTION_RASTERS))
+        watch_note(&scoring.watch, MAY_KNOW_THE_POINTS);
     return finish_scoring(&scoring, ok, geo_public_name(path), error);
 }

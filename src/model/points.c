@@ -16,6 +16,10 @@ typedef struct {
     size_t rows, gaps;
 } Points;
 
+bool was_fitted_on_rasters(const Model *model) {
+    return json_object_get(json_object_get(model->report, "space"), "points_outside") != NULL;
+}
+
 bool check_samplable(const Model *model, const netling_options *options, netling_error *error) {
     return !model->series || !option_given(options, OPTION_RASTERS) ||
            fail(error, NETLING_BAD_OPTION, "a model of a time series takes no --rasters");
@@ -53,8 +57,7 @@ bool model_sites(const Model *model, const Table *table, const netling_options *
     const char *y = NULL;
     const char *wkt = NULL;
     if (sites->crs.wkt ||
-        json_unpack(model->report, "{s{s[ss] ss}}", "space", "xy", &x, &y, "wkt", &wkt) !=
-            0 ||
+        json_unpack(model->report, "{s{s[ss] ss}}", "space", "xy", &x, &y, "wkt", &wkt) != 0 ||
         strcmp(x, table->columns[sites->columns[0]].spec.name) != 0 ||
         strcmp(y, table->columns[sites->columns[1]].spec.name) != 0)
         return true;

@@ -9,6 +9,12 @@
 bool model_sites(const Model *model, const Table *table, const netling_options *options,
                  RasterStack *stack, Sites *sites, netling_error *error);
 
+/* Such a model knows its training rows only by the values that were sampled for them. */
+bool was_fitted_on_rasters(const Model *model);
+#define MAY_KNOW_THE_POINTS                                                                        \
+    "The model was fitted on rasters. If it trained on these points, they are not new to it: "     \
+    "give the same --rasters."
+
 /* Refuses the option for a model of a time series. */
 bool check_samplable(const Model *model, const netling_options *options, netling_error *error);
 
