@@ -85,6 +85,15 @@ def test_other_spellings_of_a_row(served, kind, body):
     assert answer == served.ask("POST", "/predict", {"rows": [ROW]})
 
 
+def test_the_short_cut_for_plain_questions_changes_no_answer(served):
+    """A further member sends a message the long way round."""
+    cells = '0 -0 01 1. .5 +1 1e 1e+ 1E-2 -2.5e1 0x1 1e999 1e30 nan null nul true "1" "x" ""'
+    for cell in [*cells.split(), "9" * 20, '1, "a": 2', '1, "id": 2']:
+        start = f'{{"rows": [{json.dumps(ROW)}, {{"soil": "sand", "b": 1, "a": {cell}}}]'
+        plain, full = (served.send("POST", "/predict", start + x) for x in ["}", ',"version":1}'])
+        assert (plain.status, plain.text) == (full.status, full.text)
+
+
 def test_a_bad_message_names_its_row_and_field(served):
     good = '<row><field name="a">1</field><field name="b">1</field><field name="soil"/></row>'
     for kind, body, row, field, advice in [

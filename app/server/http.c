@@ -18,6 +18,7 @@ enum {
     SLOWEST_BYTES_A_SECOND = 32 << 10,
     SPARE_CONNECTIONS = 64, /* accepted while others are being dropped to make room */
     SECONDS_TO_FINISH = 3,
+    ROOM_FOR_HEADERS = 16 << 10, /* libmicrohttpd clears all of it after each request */
 };
 
 struct Http {
@@ -242,7 +243,8 @@ static bool start_threads(Http *http, netling_error *error) {
             MHD_OPTION_THREAD_POOL_SIZE, (unsigned)settings->threads, MHD_OPTION_CONNECTION_LIMIT,
             (unsigned)settings->most_connections + SPARE_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
             (unsigned)ceil(settings->idle_seconds), MHD_OPTION_NOTIFY_COMPLETED, on_request_end,
-            http, //
+            http,                                                         //
+            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)ROOM_FOR_HEADERS, //
             MHD_OPTION_NOTIFY_CONNECTION, on_connection, http, MHD_OPTION_END);
     return http->daemon || fault_system(error, "start", "the server");
 }

@@ -27,17 +27,37 @@ static netling_model *make_model(void) {
     return model;
 }
 
+static void require_same(const Rows *one, const Rows *other) {
+    require(one->count == other->count && one->width == other->width);
+    for (size_t cell = 0; cell < one->count * one->width; cell++)
+        require(one->cells[cell] == other->cells[cell] ||
+                (isnan(one->cells[cell]) && isnan(other->cells[cell])));
+}
+
+/* Whatever a short cut takes, the full reader must take too, as the same cells. */
+static void check_short_cut(const netling_model *model, Format format, const char *text,
+                            size_t size) {
+    netling_error error;
+    Rows plain, full;
+    if (!(format == FORMAT_CSV ? read_usual_csv : read_usual_json)(&plain, model, text, size))
+        return;
+    json_t *message = message_read(format, text, size, &error);
+    require(json_object_size(message) == 1 &&
+            rows_read(&full, model, json_object_get(message, "rows"), false, &error));
+    require_same(&plain, &full);
+    rows_free(&plain);
+    rows_free(&full);
+    json_decref(message);
+}
+
 /* What goes into the journal must come back as the same cells. */
 static void check_journal_form(const netling_model *model, const Rows *rows) {
     Bytes text = {0};
     write_rows(&text, model, rows);
     json_t *list = json_loads(text.start, 0, NULL);
     Rows again;
-    require(rows_read(&again, model, list, true, &(netling_error){0}) &&
-            again.count == rows->count);
-    for (size_t cell = 0; cell < rows->count * rows->width; cell++)
-        require(again.cells[cell] == rows->cells[cell] ||
-                (isnan(again.cells[cell]) && isnan(rows->cells[cell])));
+    require(rows_read(&again, model, list, true, &(netling_error){0}));
+    require_same(rows, &again);
     rows_free(&again);
     json_decref(list);
     free(text.start);
@@ -60,6 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = calloc(size + 1, 1);
     require(text);
     memcpy(text, data, size);
+    check_short_cut(model, FORMAT_JSON, text, size);
+    check_short_cut(model, FORMAT_CSV, text, size);
     for (Format format = 0; format < FORMAT_COUNT; format++) {
         netling_error error = {0};
         json_t *message = message_read(format, text, size, &error);

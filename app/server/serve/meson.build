@@ -1,5 +1,13 @@
 # What reads a message and writes it to the journal; the fuzzer uses these too.
-message_sources = files('answer.c', 'csv.c', 'message.c', 'rows.c', 'weights.c', 'xml.c')
+message_sources = files(
+  'answer.c',
+  'csv.c',
+  'message.c',
+  'rows.c',
+  'usual_json.c',
+  'weights.c',
+  'xml.c',
+)
 server_sources += message_sources + files(
   'experience.c',
   'journal.c',

@@ -13,9 +13,10 @@ enum { MOST_ROWS = 50000 };
 /* `text` is terminated. */
 json_t *message_read(Format format, const char *text, size_t size, netling_error *error);
 
-/* The inputs in a well-formed CSV that names them exactly. For any other, this gives false and no
- * reason, and message_read must be asked. */
+/* The inputs in a well-formed question that names them exactly. For any other, these give false and
+ * no reason, and message_read must be asked. */
 bool read_usual_csv(Rows *rows, const netling_model *model, const char *text, size_t size);
+bool read_usual_json(Rows *rows, const netling_model *model, const char *text, size_t size);
 
 /* ---- For the readers of XML and CSV ---- */
 

@@ -8,7 +8,7 @@
 typedef struct {
     double *cells; /* row by row */
     size_t count, width;
-    const json_t **fields; /* where each cell came from; NULL for rows of a file */
+    const json_t **fields; /* where each cell came from; NULL unless rows_read made them */
 } Rows;
 
 /* Takes the inputs, or with `labelled` the targets too. Free the rows even if it fails. */

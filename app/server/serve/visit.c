@@ -87,6 +87,9 @@ bool visit_start_question(Visit *visit, Request *request) {
     if (sent == FORMAT_CSV &&
         read_usual_csv(&visit->rows, visit->version->model, request->body, request->size))
         return true;
+    if (sent == FORMAT_JSON &&
+        read_usual_json(&visit->rows, visit->version->model, request->body, request->size))
+        return true;
     return read_message(visit, sent, (const char *[]){"rows", "weights", "version", NULL}) &&
            (rows_read(&visit->rows, visit_model(visit), json_object_get(visit->message, "rows"),
                       false, &visit->error) ||
