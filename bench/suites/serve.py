@@ -87,7 +87,7 @@ def _rows(columns: Mapping[str, Any]) -> list[dict[str, float]]:
     ]
 
 
-def _rate(load: Load, question: dict[str, Any], folder: Path) -> Line:
+def _rates(load: Load, question: dict[str, Any], folder: Path) -> Iterator[Line]:
     """Both serve the very same weights, and take turns under the load."""
     model, graph = folder / "one.netling", folder / "one.onnx"
     shape = [f"--{name}={value}" for name, value in MEDIUM.options().items()]
@@ -95,7 +95,6 @@ def _rate(load: Load, question: dict[str, Any], folder: Path) -> Line:
     graph.write_bytes(onnx_runtime.graph(MEDIUM))
     matrices, biases = zip(*MEDIUM.random_layers(), strict=True)
     weights = np.concatenate([*biases, *(x.T.ravel() for x in matrices)]).tolist()
-    results = []
     with _netling(model, "--bare") as ours:
         ours.ask("PUT", "/weights", {"weights": [weights]})
         for workers in sorted({1, cores()}):
@@ -108,10 +107,9 @@ def _rate(load: Load, question: dict[str, Any], folder: Path) -> Line:
                 if abs(one - other) > 1e-4:
                     raise NetlingError(f"the two services answer {one} and {other}")
                 rates = np.median([[load.apply(x)[0] for x in both] for _ in range(TURNS)], axis=0)
-                results.append((rates[1], rates[0], workers))
-    theirs, mine, workers = max(results)
-    peer = f"{theirs:,.0f}/s ({workers} workers)"
-    return Line(f"{MEDIUM}, requests", mine / theirs, Target(least=10), f"{mine:,.0f}/s", peer)
+            mine, theirs = rates
+            title = f"{MEDIUM}, requests, beside {workers} of uvicorn's workers"
+            yield Line(title, mine / theirs, Target(least=10), f"{mine:,.0f}/s", f"{theirs:,.0f}/s")
 
 
 @contextmanager
@@ -169,7 +167,7 @@ def run(settings: Settings) -> None:
         write_csv(sample.columns(), folder / "rows.csv")
         load = Load(folder / "load.lua", settings.size(SECONDS))
         load.script.write_text(SCRIPT % json.dumps(question))
-        lines = [_rate(load, question, folder)]
+        lines = list(_rates(load, question, folder))
         shape = [f"--{option}={value}" for option, value in MEDIUM.options().items()]
         for title, options in [(str(MEDIUM), [*shape, "--solver=adam"]), ("the default fit", [])]:
             model = folder / f"model{len(lines)}.netling"
