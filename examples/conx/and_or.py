@@ -19,4 +19,4 @@ for name, outputs in [("AND", [[0], [0], [0], [1]]), ("OR", [[0], [1], [1], [1]]
     for pattern in n.inputs:
         print(pattern, f"gives {n.propagate(input=pattern)[0]:.2f}")
     first, second = n["input", "output"][0][0], n["input", "output"][1][0]
-    print(f"The line: {first:.1f} a + {second:.1f} b + {n['output'][0].weight:.1f} = 0\n")
+    print(f"The line: {first:.1f} a {second:+.1f} b {n['output'][0].weight:+.1f} = 0\n")

@@ -71,6 +71,12 @@ def _with_index(rows: Any, time: Any) -> Any:
     return rows.rename_axis(name).reset_index() if is_time and name not in rows else rows
 
 
+def _are_names(X: Any, y: Any) -> bool:
+    """Of a frame's columns, rather than a label for each of its rows."""
+    is_short_list = is_frame(X) and isinstance(y, list) and 0 < len(y) != len(X)
+    return is_short_list and all(isinstance(name, str) and name in X.columns for name in y)
+
+
 def targets_of(X: Any, y: Any) -> Targets:
     if y is None:
         raise DataError("the estimator requires y to be passed, but the target y is None")
@@ -81,6 +87,8 @@ def targets_of(X: Any, y: Any) -> Targets:
         if not names or y not in names:
             raise DataError(f'X has no column "{y}"; its named columns are {names or []}')
         return Targets([y], [columns[names.index(y)]], is_flat=True)
+    if _are_names(X, y):
+        raise DataError(f"y may name one column; for several, give them apart from X, as X[{y}]")
     if not is_frame(y) and not hasattr(y, "name"):
         y = as_array(y)
     if len(y.shape) == 1:

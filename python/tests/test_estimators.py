@@ -230,3 +230,9 @@ def test_partial_fit_learns_a_class_that_it_was_told_of():
     model = Classifier(**model.get_params()).partial_fit(X[y < 30], y[y < 30], classes=[30, 10, 2])
     assert 30 not in model.predict(X)
     assert model.partial_fit(X[:1], y[:1]).partial_fit(X, y).score(X, y) > 0.9
+
+
+def test_a_list_of_names_as_the_target_is_explained():
+    frame = pd.DataFrame(np.eye(4), columns=list("abcd"))
+    with pytest.raises(netling.DataError, match=r"as X\[\['c', 'd'\]\]"):
+        netling.Regressor().fit(frame, ["c", "d"])
