@@ -132,6 +132,15 @@ def test_paths_that_leave_the_folder_are_refused_everywhere(studio):
     assert {path.name for path in secret.parent.iterdir()} == {"work", "secret.csv"}
 
 
+def test_a_raster_cannot_point_out_of_the_folder(studio):
+    band = "<SimpleSource><SourceFilename>../secret.tif</SourceFilename></SimpleSource>"
+    studio.netling.write(
+        "a.tif", f"\n<VRTDataset><VRTRasterBand>{band}</VRTRasterBand></VRTDataset>"
+    )
+    status, answer = studio.order("fit", "t.csv", output="m.netling", options={"rasters": "a.tif"})
+    assert (status, "points to other files" in answer["error"]) == (403, True)
+
+
 def test_nothing_but_its_own_commands_can_be_run(studio):
     answers = [
         studio.order("studio"),

@@ -47,12 +47,27 @@ static bool check_result(const Order *order, const char *path) {
             folder_check_output(order->folder, order->request, partial, order->replace));
 }
 
+/* A raster in XML, such as a VRT, names other files, which may lie anywhere. */
+static bool check_not_xml(const Order *order, const char *path) {
+    char start[2048] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        fclose(file);
+    }
+    return (*start != '<' && !strstr(start, "<VRTDataset")) ||
+           reply_error(order->request, 403,
+                       "\"%s\" only points to other files; convert it to a GeoTIFF, or use the "
+                       "command line",
+                       path);
+}
+
 /* A path that is relative to the folder of the file `origin`. */
-static bool check_beside(const Order *order, const char *origin, const char *file) {
+static bool check_beside(const Order *order, const char *origin, const char *file, bool is_raster) {
     const char *slash = strrchr(origin, '/');
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - origin) : 0, origin, file);
-    return check_input(order, path);
+    return check_input(order, path) && (!is_raster || check_not_xml(order, path));
 }
 
 /* [NAME=]FILE, which must not be open to another reading. */
@@ -60,7 +75,7 @@ static bool check_raster(const Order *order, const char *origin, const char *ras
     const char *file = strchr(raster, '=') ? strchr(raster, '=') + 1 : raster;
     if (strchr(raster, ',') || strpbrk(file, "=:") || (file != raster && access(raster, F_OK) == 0))
         return reply_error(order->request, 400, "\"%s\": rename it without , = or :", raster);
-    return check_beside(order, origin, file);
+    return check_beside(order, origin, file, true);
 }
 
 /* Scenarios may name tables and rasters beside their own file. */
@@ -76,7 +91,7 @@ static bool check_named_files(const Order *order, const char *origin, json_t *js
     json_object_foreach (json, key, part) {
         const bool is_table =
             json_is_string(part) && (strcmp(key, "base") == 0 || strcmp(key, "resample") == 0);
-        ok = ok && (is_table ? check_beside(order, origin, text_of(part))
+        ok = ok && (is_table ? check_beside(order, origin, text_of(part), false)
                              : check_named_files(order, origin, part));
     }
     return ok;

@@ -1,7 +1,7 @@
 // What the workbench knows: the folder's files, and the choices that it remembers.
 import { ask, perform } from "./server.js";
 
-const RASTER = /\.(tiff?|asc|img|vrt|nc|grd|bil|jp2|sdat)$/i;
+const RASTER = /\.(tiff?|asc|img|nc|grd|bil|jp2|sdat)$/i;
 const TABLE = /\.(csv|tsv|txt|dat|data|tab|train|test|gz|xlsx?|ods|gpkg|shp|geojson|sqlite|db)$/i;
 const HELD_OUT = /\.held-out(\.partial)?\.csv$/;
 const READING = ["sep", "decimal", "skip", "header", "na", "date-order", "encoding", "sheet"];
