@@ -48,8 +48,11 @@ export class FigureCard {
       el("figcaption", {}, this.#caption),
     );
     const reveal = () => this.#reveal();
+    // Each figure is drawn in a task of its own, so that keys are heard in between.
     const sight = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && fontIsLoaded.then(reveal),
+      (entries) =>
+        entries.some((entry) => entry.isIntersecting) &&
+        fontIsLoaded.then(() => setTimeout(reveal)),
       { rootMargin: "300px" },
     );
     sight.observe(this.#plot);

@@ -1,7 +1,7 @@
 // Figures of how a model of numbers errs.
 import { counted, percent, whole } from "../base/format.js";
 import { histogram } from "./columns.js";
-import { ACCENT, CONTROL, TRAINING, axis, extent, guide } from "./theme.js";
+import { ACCENT, CONTROL, ROOMY, TRAINING, axis, backdrop, extent, guide } from "./theme.js";
 
 /**
  * What the rows are that the model is judged on.
@@ -38,12 +38,13 @@ function pointTraces(figures, target, place) {
     showlegend: true,
     hovertemplate: "row %{customdata}: %{x:.4~r}, %{y:.4~r}<extra></extra>",
   });
-  const trained = all.filter((index) => isBoth || !points.held[index]);
+  const trained = isBoth ? backdrop(all) : all.filter((index) => !points.held[index]);
   const held = all.filter((index) => points.held[index]);
+  const some = isBoth && trained.length < all.length ? "some " : "";
   return [
     {
       ...trace(trained, fitted),
-      name: kind === "mapped" ? judgedRows(figures) : "training rows",
+      name: kind === "mapped" ? judgedRows(figures) : `${some}training rows`,
       marker: { color: TRAINING, size, opacity },
     },
     {
@@ -81,7 +82,7 @@ export function agreement(figures, target) {
     caption: `A perfect model puts every row on the diagonal.${red}${thinning(figures.points)}`,
     height: 380,
     traces: [...pointTraces(figures, target, (x, y) => [x, y]), guide(ends, ends)],
-    layout: { xaxis: axis(`observed ${name}`), yaxis: axis(`predicted ${name}`) },
+    layout: { xaxis: axis(`observed ${name}`), yaxis: axis(`predicted ${name}`), margin: ROOMY },
     table: () => pointTable(figures.points, target),
   };
 }
@@ -98,6 +99,7 @@ export const residuals = (figures, target) => ({
   layout: {
     xaxis: axis(`predicted ${figures.model.targets[target]}`),
     yaxis: axis("observed − predicted"),
+    margin: ROOMY,
   },
   table: () => pointTable(figures.points, target),
 });

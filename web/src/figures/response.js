@@ -3,8 +3,10 @@ import { percent } from "../base/format.js";
 import {
   ACCENT,
   OUTSIDE,
+  ROOMY,
   TRAINING,
   axis,
+  backdrop,
   band,
   colourBar,
   extent,
@@ -63,6 +65,13 @@ function observations({ model, points }, outcome) {
   return points.targets[0].observed.map((level) => Number(level === wanted));
 }
 
+/** @type {(x: Cell[], y: Cell[]) => Plot} */
+function dots(x, y) {
+  const some = { x: backdrop(x), y: backdrop(y) };
+  const name = some.x.length < x.length ? "some of the data" : "data";
+  return { ...some, name, mode: "markers", hoverinfo: "skip" };
+}
+
 /**
  * Each run of flagged steps, as a veil over the whole height.
  * @type {(places: Cell[], outside: number[], apart: boolean) => Plot[]}
@@ -118,11 +127,11 @@ export function responseCurve(figures, curve, { target = 0, withData = true }) {
       arrayminus: reach(low),
       width: 0,
     };
-    const marker = { color: TRAINING, size: 4, opacity: 0.4 };
-    const data = { x: seen, y: observations(figures, target), mode: "markers", marker };
+    const marker = { color: TRAINING, size: 5, opacity: 0.5 };
+    const data = { ...dots(seen, observations(figures, target)), marker };
     const interval = `${percent(model.level)} interval`;
     traces = [
-      ...(withData && seen.length ? [{ ...data, name: "data", hoverinfo: "skip" }] : []),
+      ...(withData && seen.length ? [data] : []),
       ...(levels || low[0] === null ? [] : [band(x, low, high, { name: interval })]),
       {
         ...line,
@@ -145,6 +154,7 @@ export function responseCurve(figures, curve, { target = 0, withData = true }) {
       yaxis: model.classes ? axis(chance, chances) : axis(model.targets[target]),
       shapes: veils(x, outside, Boolean(levels)),
       showlegend: traces.length <= 12,
+      margin: ROOMY,
     },
     table: () => curve,
   };
@@ -236,10 +246,13 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
     hovertemplate: "%{x}, %{y}: %{z:.4~r}<extra></extra>",
   };
   const data = { x: axes[0].seen, y: axes[1].seen, mode: "markers", hoverinfo: "skip" };
-  const [ground, dots] = flat
+  const [ground, points] = flat
     ? [
         [{ ...coloured, type: "heatmap" }, greyVeil({ x, y }, plane(outside))],
-        { ...data, marker: { size: 4, color: "#fff", line: { color: "#33404d", width: 0.7 } } },
+        {
+          ...dots(data.x, data.y),
+          marker: { size: 4, color: "#fff", line: { color: "#33404d", width: 0.7 } },
+        },
       ]
     : [
         greyedSurfaces(coloured, plane(outside)),
@@ -259,7 +272,7 @@ export function responseSurface(figures, curve, { outcome = 0, flat = false, wit
     title: `Response to ${curve.columns[0]} and ${curve.columns[1]}`,
     caption: `${flat ? "" : TURNING} ${outside.includes(1) ? GREYED : ""}`,
     height: 480,
-    traces: withData && data.x.length && data.y.length ? [...ground, dots] : ground,
+    traces: withData && data.x.length && data.y.length ? [...ground, points] : ground,
     layout: { showlegend: false, ...(flat ? { xaxis, yaxis } : { scene, margin }) },
     table: () => curve,
   };

@@ -77,6 +77,21 @@ export const band = (x, low, high, more) => ({
   ...more,
 });
 
+/** Each dot costs Plotly time at every redraw, and a backdrop needs few. */
+const MOST_IN_BACKDROP = 400;
+
+/**
+ * Evenly spaced items, and the same places of any list of that length.
+ * @type {<Item>(items: Item[]) => Item[]}
+ */
+export function backdrop(items) {
+  const count = Math.min(items.length, MOST_IN_BACKDROP);
+  return Array.from({ length: count }, (_, at) => items[Math.floor((at * items.length) / count)]);
+}
+
+/** Margins that usually need no widening, for which Plotly would draw every dot again. */
+export const ROOMY = { l: 64, r: 16, t: 40, b: 52 };
+
 /** @param {(number | null)[]} values */
 export function extent(values) {
   let [least, most] = [Infinity, -Infinity];

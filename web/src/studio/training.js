@@ -47,8 +47,13 @@ export function liveCurves() {
   const place = div("stack");
   /** @type {FigureCard | null} */
   let card = null;
+  let shown = "";
   return fitTask.watch(place, () => {
     const figure = curves(fitTask.happenings);
+    // Drawing the same again would take time from the fit.
+    const latest = JSON.stringify(figure);
+    if (latest === shown) return;
+    shown = latest;
     if (!figure) {
       card = null;
       fill(place, div("card empty", hint("The errors are drawn here while a model trains.")));
