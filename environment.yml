@@ -10,6 +10,7 @@ dependencies:
   - meson
   - ninja
   - pkg-config
+  - nodejs
   - jansson
   - libutf8proc
   - zlib
