@@ -172,6 +172,19 @@ def test_markup_cannot_end_the_data_of_a_page(netling):
     assert (figures["model"]["inputs"], page.count("</script>")) == ([name], 2)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("simulate", "model.netling", "scenarios.json", "--draws", 100),
+        ("study", "train.csv", "--labels", 20, "--repeats", 1, "--training", "brief"),
+    ],
+)
+def test_other_commands_put_their_results_on_a_page(fitted, words):
+    fitted.write("scenarios.json", "{}")
+    results = fitted.json(*words, "--report", "page.html")
+    assert carried((fitted.folder / "page.html").read_text()) == {words[0]: results}
+
+
 def test_a_page_needs_a_name_that_is_no_input(fitted):
     assert "-o FILE.html" in fitted.error(*MODEL, "train.csv", status=2)
     assert "would replace" in fitted.error(*MODEL, "train.csv", "-o", "train.csv", status=2)
