@@ -60,6 +60,8 @@ class Reader:
         elif "://" in command:  # someone's database, so only the options are checked
             assert command.startswith("netling")
             command += " --help"
+        elif command.startswith("netling study"):  # which would train hundreds of networks
+            command = command.replace("study", "study --repeats 1 --labels 20 -n 10 --epochs 10", 1)
         done = subprocess.run(
             ["bash", "-eo", "pipefail", "-c", command],
             stdin=subprocess.DEVNULL,

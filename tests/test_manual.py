@@ -26,7 +26,13 @@ TO_FOLLOW = [
 
 
 def write_plots(netling, random):
-    for name, rows in {"plots": 120, "new-plots": 6, "next-year": 30, "harvest": 40}.items():
+    for name, rows in {
+        "plots": 120,
+        "new-plots": 6,
+        "next-year": 30,
+        "fields": 40,
+        "harvest": 40,
+    }.items():
         made = subprocess.check_output([PROGRAM.parent / "examples/field_plots", str(rows), "1"])
         table = np.genfromtxt(made.decode().splitlines(), None, delimiter=",", encoding="utf-8")
         columns = {column[0]: column[1:] for column in table.T}
@@ -42,6 +48,9 @@ def write_curves(netling, random):
     a, b = random.uniform(-1, 1, (2, 100))
     netling.write("calibration.csv", {"signal": a, "dose": np.exp(a)})
     np.savetxt(netling.folder / "data.csv", np.c_[a, b, a * b], delimiter=",")
+    netling.write("disc.csv", {"a": a, "b": b, "side": np.where(a**2 + b**2 < 0.5, "in", "out")})
+    netling.write("runs.csv", {"a": a, "b": b, "y": a * b})
+    netling.write("simulate", "#!/bin/sh\nawk -F, 'NR > 1 { print $1 * $2 }'").chmod(0o755)
     pairs = "".join(f"{x} {y}\n{x * y}\n" for x, y in zip(a, b, strict=True))
     for name in ("robot.train", "robot.test"):
         netling.write(name, f"100 2 1\n{pairs}")
@@ -54,11 +63,13 @@ def write_rivers(netling, random):
     flow = [*random.uniform(10, 50, 121), None, None, None]
     netling.write("fulda.csv", {"date": days, "rain": random.uniform(0, 9, 124), "q": flow})
     layers = {name: random.random((8, 8)) for name in ("dist", "soil")}
+    (netling.folder / "layers").mkdir()
     for name, cells in layers.items():
-        rasters.write(netling.folder / f"{name}.tif", cells)
-    samples = {name: cells.ravel() for name, cells in layers.items()}
-    netling.write("zinc.csv", {**samples, "zinc": sum(samples.values())})
-    netling("fit", "zinc.csv", *TINY_NETWORK, "-o", "zinc.netling")
+        shutil.copy(rasters.write(netling.folder / f"{name}.tif", cells), netling.folder / "layers")
+    x, y = (axis.ravel()[:40] for axis in rasters.centres((8, 8)))
+    netling.write("cores.csv", {"x": x, "y": y, "zinc": sum(layers.values()).ravel()[:40]})
+    sampled = ("--rasters", "dist.tif,soil.tif")
+    netling("fit", "cores.csv", *sampled, *TINY_NETWORK, "-o", "zinc.netling")
     netling.write("flood.json", '{"scenarios": {"now": {}, "flood": {"dist": {"scale": 0.5}}}}')
 
 

@@ -157,8 +157,12 @@ class Workspace:
         def in_c() -> None:
             c("page_write", "report", c_report("figures", _model(), _table(NEW), None), "out.html")
 
-        order = Order("report", [MODEL, NEW], output="out.html")
-        return Job(order, in_c, self._arithmetic(self.shape.new_rows))
+        return Job(
+            Order("report", [MODEL, NEW], output="out.html"),
+            in_c,
+            self._arithmetic(self.shape.new_rows),
+            lambda: netling.Model.load(MODEL).report(netling.read_table(NEW)).save("out.html"),
+        )
 
     def _layers(self) -> list[str]:
         """By way of raw files: rasterio would bring a second GDAL into this process."""
