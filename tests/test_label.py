@@ -35,10 +35,8 @@ def test_each_kind_of_answer_is_recorded_and_not_asked_again(asked):
     assert content(asked, "data-passed.csv") == "a,b,passed_as\n7,8.5,skip\n9,0.5,not a real case\n"
     assert content(asked, "next.csv") == QUERIES
     shown = " ".join(result.stderr.split())
-    assert (
-        "Case 1 of 3: unsure this case row 2 a 5 3 b 6.5 4.5 Row 2, the nearest real one, is labelled elm"
-        in shown
-    )
+    assert "Case 1 of 3: unsure this case row 2 a 5 3 b 6.5 4.5 Row 2, the nearest" in shown
+    assert "Row 2, the nearest real one, is labelled elm" in shown
     report = asked.json(*LABEL, input="ash\n")
     assert [report[name] for name in ("added", "labelled", "skipped", "not_real", "open")] == [
         0,

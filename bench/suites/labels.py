@@ -23,7 +23,7 @@ def _default(model: Model, labelled: Table, pool: Table, count: int) -> Array:
 
 
 def _margin_rule(model: Model, _: Table, pool: Table, count: int) -> Array:
-    """modAL's `margin_sampling`: the rows with the least gap between their two likeliest classes."""
+    """modAL's `margin_sampling`: the rows whose two likeliest classes are closest."""
     chances = np.sort(model.predict_matrix(pool, bare=True, threads=1)[:, 1:])
     return np.argsort(chances[:, -1] - chances[:, -2], kind="stable")[:count]
 

@@ -45,6 +45,15 @@ def _million(rows: int, folder: Path) -> Iterator[Line]:
         yield Line("its peak memory, MB", peak, Target(most=500))
 
 
+def _kill_at_work(process: subprocess.Popen[str], pause: float) -> int:
+    """Waits for a first answer, however busy the machine is. Returns how many were confirmed."""
+    saved = (line for line in process.stderr or () if "Saved case" in line)
+    first = next(saved, None)
+    time.sleep(pause)
+    process.kill()
+    return (first is not None) + len([*saved])
+
+
 def _kills(count: int, folder: Path) -> Line:
     """Case k gets the label k, so the file must always be the old one and some first cases."""
     progress("killing label")
@@ -58,9 +67,8 @@ def _kills(count: int, folder: Path) -> Line:
         data.write_text(old)
         with answers.open() as typed:
             process = subprocess.Popen(command, stdin=typed, stderr=subprocess.PIPE, text=True)
-        time.sleep(pause)
-        process.kill()
-        confirmed = process.communicate()[1].count("Saved case")
+        with process:
+            confirmed = _kill_at_work(process, pause)
         rows = [f"{k},{k}\n" for k in range(1, confirmed + 2)]
         faults += data.read_text() not in (old + "".join(rows[:-1]), old + "".join(rows))
         saved += confirmed
