@@ -164,8 +164,11 @@ static Table *run_search(Search *search, Stock *stock, netling_error *error) {
     search->inputs = search->model->encoding.column_count;
     search->wanted = (size_t)option_number_or(options, OPTION_CASES, USUAL_CASES);
     const bool found = run_stages(search, stock, error) &&
-                       (search->pick_count || fail(error, NETLING_BAD_DATA, "%s%s", NOTHING_NEW,
-                                                   stock->offer ? stock->name : "this method"));
+                       (search->pick_count ||
+                        fail(error, NETLING_BAD_DATA, "%s%s: %s", NOTHING_NEW,
+                             stock->offer ? stock->name : "this method",
+                             search->candidates ? "all have the inputs of an answered row, or none"
+                                                : "it offers none"));
     Table *table = found ? netling_table_new(search->pick_count, error) : NULL;
     if (table) {
         table->origin.separator = search->data->origin.separator;
