@@ -176,7 +176,7 @@ def test_markup_cannot_end_the_data_of_a_page(netling):
     "words",
     [
         ("simulate", "model.netling", "scenarios.json", "--draws", 100),
-        ("study", "train.csv", "--labels", 20, "--repeats", 1, "--training", "brief"),
+        ("study", "train.csv", "--labels", 20, "--repeats", 1, "--compare", "pool"),
     ],
 )
 def test_other_commands_put_their_results_on_a_page(fitted, words):

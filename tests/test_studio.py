@@ -89,6 +89,12 @@ def test_the_browser_gets_a_ticket_that_works_once(netling):
     assert (answers[0], answers[1][0]) == ((200, {"token": studio.token}), 401)
 
 
+def test_forms_get_the_options_of_their_own_commands(studio):
+    options = studio.ask("GET", "/session")[1]["options"]
+    assert "invert" in options["method"]["value"]  # of suggest, and not that of grid
+    assert ("shape" in options, "port" in options) == (True, False)
+
+
 def test_only_the_folder_is_listed(studio):
     assert {file["path"] for file in studio.ask("GET", "/files")[1]["files"]} == {
         "t.csv",

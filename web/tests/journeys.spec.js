@@ -141,6 +141,7 @@ test("classes: one network by hand, labels by key, and a study", async ({
 
   await studio.choose("Study");
   await studio.enter({ "Labels in the end": "30", Repeats: "2", Training: "brief" });
+  await studio.enter({ "Ways to compare": "pool" });
   await studio.button("Run the study").click();
   const curves = await studio.figureRows("With brief training");
   /** @type {Study} */

@@ -129,6 +129,13 @@ const netling_option *allowed_option(const Command *command, const char *name) {
     return option;
 }
 
+bool is_offered(const netling_option *option) {
+    for (size_t index = 0; index < sizeof COMMANDS / sizeof *COMMANDS; index++)
+        if (command_takes(&(Command){.name = COMMANDS[index][0]}, option))
+            return true;
+    return command_takes(&LABEL, option);
+}
+
 static bool is_number(const char *text) {
     char *end = NULL;
     return isfinite(strtod(text, &end)) && !*end && !text[strspn(text, "0123456789.")];

@@ -45,6 +45,8 @@ static json_t *options_json(void) {
     json_t *options = json_object();
     const netling_option *option = NULL;
     for (size_t index = 0; (option = netling_option_at(index)); index++) {
+        if (!is_offered(option))
+            continue;
         const char *type = option->type == NETLING_FLAG     ? "flag"
                            : option->type == NETLING_CHOICE ? "choice"
                            : option->type == NETLING_LIST   ? "list"

@@ -36,6 +36,8 @@ void release_upload(void *state);
 json_t *words_of_order(Request *request, const json_t *order);
 /* NULL unless the command takes it, and the page may give it. */
 const netling_option *allowed_option(const Command *command, const char *name);
+/* Whether one of the page's commands takes it. Another's option may have the same name. */
+bool is_offered(const netling_option *option);
 /* An option's value is one text, or a list of them. NULL past the last. */
 const char *option_item(const json_t *value, size_t index);
 /* What to put before a path, lest it be taken for standard input, an option or a database. */

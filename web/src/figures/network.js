@@ -104,7 +104,7 @@ export function diagram(network, activations, isNarrow = false) {
       yaxis: { visible: false },
       showlegend: false,
       annotations: labels(units, isNarrow ? 14 : 30),
-      coloraxis: { ...colours, colorbar: colourBar("activation") },
+      coloraxis: { ...colours, colorbar: colourBar("activation", { lenmode: "pixels", len: 240 }) },
     },
     narrow: () => diagram(network, activations, true),
     table: () => ({

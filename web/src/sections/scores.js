@@ -48,7 +48,7 @@ export function headline(score) {
  * The fit's other held-out scores, for comparison.
  * @param {Model} model
  */
-export function comparisons({ baselines, latest, blocked, random, held_out_by }) {
+export function comparisons({ baselines, latest, blocked, random, held_out_by, targets }) {
   const parts = [
     baselines?.persistence && `“Same as last time” gets ${headline(baselines.persistence)}.`,
     baselines?.linear && `A linear model gets ${headline(baselines.linear)}.`,
@@ -59,5 +59,6 @@ export function comparisons({ baselines, latest, blocked, random, held_out_by })
       : blocked &&
         `Away from its samples, with whole blocks held out, it gets ${headline(blocked)}.`,
   ];
-  return parts.filter(Boolean).join(" ");
+  const words = parts.filter(Boolean).join(" ");
+  return words && targets.length > 1 ? `${words} These are over all targets.` : words;
 }

@@ -1,7 +1,7 @@
 // Labelling one case after another, from the keyboard. Each answer is on disk before the next.
 import { div, el, fill, hint } from "../../base/dom.js";
 import { capitalised, counted, figure } from "../../base/format.js";
-import { field, table } from "../../base/widgets.js";
+import { field, notes, table } from "../../base/widgets.js";
 import { CommandLine } from "../command.js";
 import { problem } from "../form.js";
 import { ask, given } from "../server.js";
@@ -26,7 +26,7 @@ function likeness({ columns, targets, shape }, { values, nearest, picture: level
   const neighbour = nearest && `Nearest known row: ${nearest.labels.join(", ")}`;
   if (shape && levels)
     return div(
-      "controls",
+      "controls pictures",
       div("", picture(levels, shape, "This case"), hint("This case")),
       nearest?.picture &&
         div("", picture(nearest.picture, shape, "The nearest row"), hint(neighbour)),
@@ -163,6 +163,7 @@ class Labeller {
     const index = cases.findIndex(({ state }) => state === "open");
     const done = cases.filter(({ state }) => state !== "open").length;
     const labelled = cases.filter(({ state }) => state === "labelled").length;
+    const isApart = ![this.files.data, `./${this.files.data}`].includes(labels_file);
     const wantsFocus =
       this.element.contains(document.activeElement) ||
       document.activeElement?.textContent === "Suggest";
@@ -178,6 +179,13 @@ class Labeller {
         hint(`${counted(labelled, "label")} added to ${labels_file}`),
       ),
       el("progress", { value: done, max: cases.length, "aria-label": "Cases answered" }),
+      notes(
+        isApart
+          ? [
+              `${this.files.data} is not plain text, so it is left as it is. Copy the rows of ${labels_file} into it before you train again.`,
+            ]
+          : [],
+      ),
       index < 0
         ? [this.trouble, div("controls", this.undo())]
         : div(
