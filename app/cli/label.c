@@ -186,7 +186,8 @@ static json_t *run(Call *call) {
         return NULL;
     }
     work.answered = json_array();
-    json_t *filled = load_queue(&work)
+    /* A wrong --shape must be refused before any answer is taken. */
+    json_t *filled = !netling_options_get(call->options, "shape") || load_queue(&work)
                          ? take_report(call, netling_label_filled(work.queries, work.data,
                                                                   call->options, &call->error))
                          : NULL;
