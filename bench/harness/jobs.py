@@ -29,6 +29,7 @@ from harness.shapes import Shape
 Work = Callable[[], object]
 MODEL, TRAIN, NEW, SERIES = "model.netling", "train.csv", "new.csv", "series.csv"
 ARITHMETIC = "predicting as many rows"  # what no way of reading, drawing or writing can avoid
+CELLS_PER_ROW = 5
 FORECAST_PATHS = 2000  # that the library follows, as docs/series.md says
 SCENARIOS = '{"shares": false, "scenarios": {"now": {}, "then": {"x1": {"shift": 0.5}}}}'
 
@@ -166,7 +167,7 @@ class Workspace:
 
     def _layers(self) -> list[str]:
         """By way of raw files: rasterio would bring a second GDAL into this process."""
-        side = math.isqrt(10 * self.shape.new_rows)
+        side = math.isqrt(CELLS_PER_ROW * self.shape.new_rows)
         Path("raw.hdr").write_text(
             f"NROWS {side}\nNCOLS {side}\nNBITS 32\nPIXELTYPE FLOAT\nBYTEORDER I\n"
             "XDIM 30\nYDIM 30\nULXMAP 500000\nULYMAP 5800000\n"
@@ -182,7 +183,7 @@ class Workspace:
         return Job(
             Order("map", [MODEL, *layers], output="out.tif"),
             lambda: c_report("map", _model(), _names(layers), len(layers), "out.tif", None),
-            self._arithmetic(10 * self.shape.new_rows),
+            self._arithmetic(CELLS_PER_ROW * self.shape.new_rows),
             lambda: netling.load(MODEL).map(layers, "out.tif"),
         )
 
@@ -247,9 +248,14 @@ class Workspace:
 
         files = "labels/next.csv", f"labels/{TRAIN}"
         order = Fresh("label", [files[0]], {"into": files[1], **self.target})
+
+        def in_c() -> None:
+            c_report("label_filled", *files, order.c_options())
+            c_report("label_queue", *files, order.c_options())  # which cases are still open
+
         return Job(
             order,
-            partial(fresh, lambda: c_report("label_filled", *files, order.c_options())),
+            partial(fresh, in_c),
             ("a durable copy of the table", partial(fresh, partial(_durable_copy, TRAIN))),
         )
 

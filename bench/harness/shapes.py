@@ -14,7 +14,7 @@ WORDS = np.array(["loam", "wet, stony", "near the ditch", 'marked "B"', "r√©sum√
 @dataclass(frozen=True)
 class Shape:
     rows: int = 2000  # to fit
-    new_rows: int = 20_000  # to predict; also cells, draws and candidates
+    new_rows: int = 20_000  # to predict; cells, draws and candidates go with them
     numbers: int = 8
     classes: int = 0
     targets: int = 1
