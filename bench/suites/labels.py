@@ -1,10 +1,12 @@
 """How many labels the default way of suggesting saves on real tables."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
+from harness import program
 from harness.generated import rmse
 from harness.labelling import REPEATS, labels_to_reach, tables_of
 from harness.library import Array, Model, Table
@@ -87,8 +89,21 @@ def _numbers(tables: list[Dataset], repeats: int) -> Iterator[Line]:
     yield Line("geometric mean", geometric_mean(ratios), Target(most=0.92))
 
 
+def _one_network(paths: list[Path], repeats: int) -> Iterator[Line]:
+    """The same rounds by `netling study`, whose learner is one plain network."""
+    options = f"--labels 500 --start 50 -n 50 --repeats {repeats} --compare pool --training full"
+    ratios = []
+    for path in paths:
+        progress(path.stem)
+        ratios.append(program.run("study", path, *options.split())["curves"][1]["error_ratio"])
+        yield Line(f"{path.stem}: the same with one network", ratios[-1], Target(most=1.02))
+    yield Line("geometric mean", geometric_mean(ratios), Target(most=0.92))
+
+
 def run(settings: Settings) -> None:
     print_text("The peer is modAL's margin rule, or random rows, with the same learner.")
     for task, measure in {"classification": _classes, "regression": _numbers}.items():
         if tables := [*map(Dataset.read, tables_of(settings, task))]:
             print_lines([*measure(tables, settings.size(REPEATS))])
+    if paths := tables_of(settings, "regression"):
+        print_lines([*_one_network(paths, settings.size(REPEATS))])

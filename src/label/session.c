@@ -186,14 +186,15 @@ static bool are_classes(const Session *session, const Dictionary *labels, size_t
 }
 
 static bool find_classes(Session *session, netling_error *error) {
-    const Book *books[] = {&session->data, &session->labels};
+    enum { BOOKS = 2 };
+    const Book *books[BOOKS] = {&session->data, &session->labels};
     const ColumnSpec *spec = &session->data.ledger.table->columns[session->targets[0]].spec;
     const size_t predicted =
         exact_column(&session->queries, arena_format(&session->arena, "%s_pred", spec->name));
     if (!has_levels(spec) && (predicted == NOT_FOUND || session->target_count > 1))
         return arena_ok(&session->arena, error);
     Dictionary labels = {0};
-    for (size_t index = 0; index < COUNT_OF(books); index++) {
+    for (size_t index = 0; index < BOOKS; index++) {
         const Ledger *ledger = &books[index]->ledger;
         const size_t column = column_named(ledger, spec->name, &session->arena);
         for (size_t row = 0; row < ledger->rows; row++)

@@ -35,6 +35,8 @@ extern const char *const SORT_NAMES[SORT_COUNT];
 /* How the message starts when every candidate has been labelled. */
 extern const char NOTHING_NEW[];
 
+enum { MOST_BARRED = 2 }; /* the files of labels, and of cases passed over */
+
 /* Separate random streams. */
 enum { DRAW_KEYS, DRAW_SKETCH, DRAW_CENTRES, DRAW_CASES };
 
@@ -77,9 +79,9 @@ typedef struct {
     double *goal; /* from --toward: each class's chance, or each output, NaN for any; or NULL */
 
     const Table *data;
-    Cases rows, labelled;   /* all of the data's, and those that have every target */
-    size_t least_known;     /* half as many inputs as a labelled row has, on average */
-    const Table *barred[2]; /* more cases that have been answered, or NULL */
+    Cases rows, labelled;             /* all of the data's, and those that have every target */
+    size_t least_known;               /* half as many inputs as a labelled row has, on average */
+    const Table *barred[MOST_BARRED]; /* more cases that have been answered, or NULL */
     Axis *axes;
     size_t place_width;
 

@@ -59,7 +59,7 @@ static bool start_shortlist(Search *search, size_t room, netling_error *error) {
         return false;
     search->candidates = 0;
     shortlist_bar(&search->shortlist, search->labelled);
-    for (size_t index = 0; index < COUNT_OF(search->barred); index++) {
+    for (size_t index = 0; index < MOST_BARRED; index++) {
         const Table *barred = search->barred[index];
         /* It may hold the answers for another model, with other inputs. */
         if (barred && schema_apply(&search->model->schema, search->inputs, barred, columns,
