@@ -67,9 +67,9 @@ def _classes(tables: list[Dataset], repeats: int) -> Iterator[Line]:
         yield Line(
             f"{data.name}: labels to random's {1 - goal:.1%} at 1,000", needed[-1], peer=peer
         )
-        shown = (f"{curve[1:].mean():.2%}" for curve in (ours, theirs))
+        own, other = (f"{curve[1:].mean():.2%}" for curve in (ours, theirs))
         yield Line(
-            "its mean error from 200 to 800 labels, over the rule's", ratios[-1], None, *shown
+            "its mean error from 200 to 800 labels, over the rule's", ratios[-1], None, own, other
         )
     yield Line("labels needed, geometric mean", geometric_mean(needed), Target(most=600))
     yield Line(

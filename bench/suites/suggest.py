@@ -61,7 +61,7 @@ def _kills(count: int, folder: Path) -> Line:
     old = "a,y\n" + "".join(f"-{row}.5,0.5\n" for row in range(2000))
     queries.write_text("a,y\n" + "".join(f"{k},\n" for k in range(1, 201)))
     answers.write_text("".join(f"{k}\n" for k in range(1, 201)))
-    command = [BUILD / "netling", "label", queries, "--into", data]
+    command: list[str | Path] = [BUILD / "netling", "label", queries, "--into", data]
     faults = saved = 0
     for pause in np.random.default_rng(0).uniform(0, 0.05, count):
         data.write_text(old)

@@ -15,7 +15,7 @@ ROUNDS = 4
 
 def _curves(path: Path, repeats: int) -> dict[str, Any]:
     progress(path.stem)
-    curves = {}
+    curves: dict[str, Any] = {}
     for training, ways in {"full": f"pool,{OTHERS}", "brief": "pool"}.items():
         options = f"--labels 300 --start 60 -n {240 // ROUNDS} --repeats {repeats} --threads 1"
         found = program.run(
