@@ -146,7 +146,7 @@ static bool run_stages(Search *search, Stock *stock, netling_error *error) {
         return false;
     if (option_given(search->options, OPTION_RASTERS))
         *stock = stock_of_rasters(&search->arena);
-    const bool is_pool = search->method == METHOD_POOL;
+    const bool is_pool = stock->offer && search->method == METHOD_POOL;
     return take_data(search, error) && plan_axes(search, error) && make_desks(search, error) &&
            prepare_spaces(search, error) &&
            start_shortlist(search, shortlist_room(search), error) &&
