@@ -161,8 +161,8 @@ bool evidence_open(Evidence *evidence, const Model *model, const Table *table,
         evidence->table = evidence->space.table;
     }
     return (!option_given(options, OPTION_MAP) || map_view_open(evidence, error)) &&
-           (!table || (predict(evidence, error) && sort_rows(evidence, error) &&
-                       choose_points(evidence, error)));
+           (!evidence->table || (predict(evidence, error) && sort_rows(evidence, error) &&
+                                 choose_points(evidence, error)));
 }
 
 void evidence_close(Evidence *evidence) {

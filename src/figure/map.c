@@ -66,9 +66,9 @@ static double band_at(const MapView *map, const Cells *values, size_t column, si
 }
 
 /* The first band holds a class's name if all names are whole numbers, else its place. */
-static double class_of_code(const Evidence *evidence, double code) {
-    const ColumnSpec *spec = model_target_spec(evidence->model, 0);
-    const char *label = legend_label(&(*evidence->map->bands)->band->legend, 0, code);
+static double class_of_code(const Model *model, const RasterLayer *layer, double code) {
+    const ColumnSpec *spec = model_target_spec(model, 0);
+    const char *label = legend_label(&layer->band->legend, 0, code);
     for (size_t level = 0; level < spec->level_count; level++) {
         double number = NAN;
         if (label ? strcmp(label, spec->levels[level]) == 0
@@ -82,8 +82,9 @@ static void read_prediction(const Evidence *evidence, const Cells *values, size_
                             double *prediction) {
     for (size_t column = 0; column < evidence->width; column++)
         prediction[column] = band_at(evidence->map, values, column, index);
-    if (model_names_classes(evidence->model) && !isnan(*prediction))
-        *prediction = class_of_code(evidence, *prediction);
+    const RasterLayer *codes = *evidence->map->bands;
+    if (codes && model_names_classes(evidence->model) && !isnan(*prediction))
+        *prediction = class_of_code(evidence->model, codes, *prediction);
 }
 
 bool map_view_predict(Evidence *evidence, netling_error *error) {

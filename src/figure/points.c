@@ -105,9 +105,9 @@ json_t *points_json(Evidence *evidence, Rows inputs) {
     json_t *json = json_pack("{sI so so so so}", "of", (json_int_t)evidence->usable.count, "row",
                              rows, "held", held, "targets", targets, "inputs", values);
     const Sites *sites = evidence->map ? &evidence->map->sites : NULL;
-    if (sites && sites->count)
-        json_merge(&json,
-                   json_pack("{so so}", "x", column_series(points, (Values){sites->x, NULL, 1}),
-                             "y", column_series(points, (Values){sites->y, NULL, 1})));
+    const Values x = {sites ? sites->x : NULL, NULL, 1}, y = {sites ? sites->y : NULL, NULL, 1};
+    if (x.doubles && y.doubles)
+        json_merge(&json, json_pack("{so so}", "x", column_series(points, x), "y",
+                                    column_series(points, y)));
     return json;
 }
