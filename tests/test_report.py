@@ -86,6 +86,7 @@ def test_rows_are_not_called_held_out_unless_they_were(netling):
     assert netling.json(*MODEL, "new.csv")["kind"] == "test"
 
 
+@pytest.mark.optimised
 def test_a_stopped_fit_keeps_its_held_out_rows_apart(netling):
     netling.write("train.csv", plots(5000))
     netling.write("held.csv", "from an earlier fit")
@@ -172,6 +173,7 @@ def test_markup_cannot_end_the_data_of_a_page(netling):
     assert (figures["model"]["inputs"], page.count("</script>")) == ([name], 2)
 
 
+@pytest.mark.optimised
 @pytest.mark.parametrize(
     "words",
     [

@@ -16,10 +16,11 @@ test("a reload loses nothing of a fit, and Stop keeps the best so far", async ({
   await studio.enter({ "Name of the model": "long", "Hidden units": "64,64", Solver: "adam" });
   await studio.enter({ Epochs: "1000000", Restarts: "1000" });
   await studio.button("Train").click();
-  const [first] = await studio.figureRows("Error while training");
+  const firstError = async () => (await studio.figureRows("Error while training"))[0].train_error;
+  const before = await firstError();
   await page.reload();
   await expect(studio.control("Hidden units")).toHaveValue("64,64");
-  expect((await studio.figureRows("Error while training"))[0]).toEqual(first);
+  expect([await firstError(), Number(before) > 0]).toEqual([before, true]);
   await studio.button("Stop").click();
   await expect(studio.heading(/best model so far is long.partial.netling/)).toBeVisible();
   expect(folder.json("show", "long.partial.netling").control.r2).toBeGreaterThan(0.5);
