@@ -23,7 +23,9 @@ def errors(curve):
     return np.array([point["errors"] for point in curve["points"]])
 
 
-@pytest.mark.parametrize("table", [samples.species, samples.plots])
+@pytest.mark.parametrize(
+    "table", [samples.species, pytest.param(samples.plots, marks=pytest.mark.optimised)]
+)
 def test_every_way_starts_alike_and_the_sums_are_right(netling, table):
     netling.write("data.csv", table())
     report = netling.json(*STUDY, *SMALL, "-o", "curves.csv")

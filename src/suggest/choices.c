@@ -25,6 +25,12 @@ Sort usual_sort(const Model *model) {
     return model->class_count ? SORT_MARGIN : SORT_VARIANCE;
 }
 
+bool check_sort(const Model *model, Sort sort, netling_error *error) {
+    return sort != SORT_MARGIN || model->class_count ||
+           fail(error, NETLING_BAD_OPTION,
+                "sorting by margin is for classes; for numbers there are variance and lcmd");
+}
+
 /* Cuts NAME=NUMBER down to the name, and returns the number; NaN if there is none. */
 static double cut_number(Text *item) {
     const char *start = text_end(*item);
@@ -134,9 +140,7 @@ static bool check_choices(const Search *search, bool has_pool, netling_error *er
                     (!has_rasters && option_given(options, OPTION_AT))))
         return fail(error, NETLING_BAD_OPTION,
                     "--within and --at shape generated cases; a pool is taken as it is");
-    return search->sort != SORT_MARGIN || search->model->class_count ||
-           fail(error, NETLING_BAD_OPTION,
-                "--sort margin is for classes; for numbers there are variance and lcmd");
+    return check_sort(search->model, search->sort, error);
 }
 
 bool read_choices(Search *search, bool has_pool, netling_error *error) {

@@ -101,6 +101,7 @@ bool read_choices(Search *search, bool has_pool, netling_error *error);
 Method method_named(Text name);
 Sort sort_named(Text name);
 Sort usual_sort(const Model *model);
+bool check_sort(const Model *model, Sort sort, netling_error *error);
 
 /* axes.c */
 bool plan_axes(Search *search, netling_error *error);

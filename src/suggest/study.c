@@ -88,7 +88,7 @@ static bool read_way(const Study *study, Text item, Way *way, netling_error *err
                     "--compare takes METHOD, SORT or METHOD:SORT, not \"%.*s\". The methods are "
                     "pool|invert|perturb|average|uniform, and the sorts %s",
                     TEXT_SHOWN(item), netling_option_at(OPTION_SORT)->value);
-    return true;
+    return check_sort(study->outline, way->sort, error);
 }
 
 static void add_way(Study *study, Way way) {
