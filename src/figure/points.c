@@ -69,6 +69,14 @@ static json_t *judged_series(Points points, size_t column) {
     return json_series(points.room, shown.count);
 }
 
+static json_t *fitted_series(Points points, size_t column) {
+    const Evidence *evidence = points.evidence;
+    const Rows shown = evidence->shown;
+    for (size_t index = 0; index < shown.count; index++)
+        points.room[index] = evidence->own[shown.items[index] * evidence->width + column];
+    return json_series(points.room, shown.count);
+}
+
 static json_t *target_json(Points points, size_t target) {
     const Evidence *evidence = points.evidence;
     const Model *model = evidence->model;
@@ -76,11 +84,10 @@ static json_t *target_json(Points points, size_t target) {
         json_pack("{so so}", "observed",
                   column_series(points, evidence->columns[model->encoding.column_count + target]),
                   "predicted", judged_series(points, 3 * target));
-    const Values own = {.doubles = evidence->own + 3 * target, .stride = evidence->width};
     if (!model->class_count)
         json_merge(&json, json_pack("{so so so}", "low", judged_series(points, 3 * target + 1),
                                     "high", judged_series(points, 3 * target + 2), "fitted",
-                                    column_series(points, own)));
+                                    fitted_series(points, 3 * target)));
     return json;
 }
 
