@@ -9,7 +9,7 @@ import subprocess
 from conftest import PROGRAM
 
 # These build, install or test Netling, and so are what runs the tests or have tests of their own.
-NOT_RUN = re.compile(r"(\./dev|sudo|pip|meson|cc examples/|(NETLING=\S+ )?pytest|export PATH=)")
+NOT_RUN = re.compile(r"(\./dev|sudo|pip|meson|cc examples/|export PATH=)")
 SERVES = re.compile(r"netling (serve|studio)\b")
 USUAL_ADDRESS = "localhost:8080"
 

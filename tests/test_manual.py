@@ -1,4 +1,4 @@
-"""The commands of the manual run."""
+"""The commands of the manual run, and its links lead somewhere."""
 
 import re
 import shutil
@@ -17,11 +17,12 @@ from samples import QUICK, TINY_NETWORK
 pytestmark = pytest.mark.optimised
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# tests/test_examples.py follows the page on maps, and checks the maps too.
+# tests/test_examples.py follows the page on maps, and checks the maps too. The commands for
+# developers are those that run these tests.
 TO_FOLLOW = [
     page
     for page in PAGES
-    if page.name != "maps.md" and not all(map(NOT_RUN.match, commands_of(page)))
+    if page.stem not in ("maps", "developing") and not all(map(NOT_RUN.match, commands_of(page)))
 ]
 
 
@@ -95,3 +96,30 @@ def test_the_examples_in_help_have_valid_options(netling):
     assert examples
     for example in examples:
         netling(*example.split(), "--help")
+
+
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_every_link_leads_somewhere():
+    def leads(page, name, anchor):
+        target = page.parent / name if name else page
+        return target.exists() and (not anchor or anchor in anchors_of(target))
+
+    links = [
+        (page, *link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page))
+    ]
+    assert [(page.name, *link) for page, *link in links if not leads(page, *link)] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\(docs/([^)#]*)", PAGES[0].read_text().split("## Manual")[1])
+    assert set(listed) == {page.name for page in PAGES[1:]}
