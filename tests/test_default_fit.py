@@ -257,6 +257,19 @@ def test_the_intervals_of_many_targets_follow_their_noise(netling):
     assert np.median(widths[:, 1] / widths[:, 0]) == pytest.approx(0.95 / 0.15, rel=0.4)
 
 
+def test_the_intervals_of_many_targets_hold_their_level_on_few_rows(netling):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(560, 12))
+    y = x @ random.normal(size=(12, 24)) + random.normal(size=(560, 24))
+    targets = [f"y{k}" for k in range(24)]
+    table = dict(zip([*"abcdefghijkl", *targets], np.hstack([x, y]).T, strict=True))
+    few, new = ({k: v[part] for k, v in table.items()} for part in (slice(60), slice(60, None)))
+    netling.fit(few, "--target", ",".join(targets), *QUICK)
+    rows = netling.predict(new)
+    low, high = (np.array([numbers(rows, y + end) for y in targets]).T for end in ("_lo", "_hi"))
+    assert 0.89 < np.mean((low <= y[60:]) & (y[60:] <= high)) < 0.97
+
+
 @pytest.mark.parametrize("rows", [5, 8])
 def test_a_handful_of_rows_gives_no_falsely_narrow_intervals(netling, rows):
     new = plots(200, seed=99)

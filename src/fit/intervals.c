@@ -11,11 +11,9 @@
 enum {
     MOST_ROWS = 16000,
     LEAST_ROWS_FOR_SLOPE = 30, /* below this, the spread is the same everywhere */
-    LEAST_ROWS_FOR_NET = 400,  /* below this, it follows the prediction alone */
+    LEAST_ROWS_FOR_NET = 400,  /* below this, it follows its own prediction alone */
     HIDDEN_UNITS = 16,
     EPOCHS = 16,
-    MOST_TARGETS_FOR_LM = 16, /* its cost has their sixth power; L-BFGS finds the same slopes */
-    LBFGS_EPOCHS = 200,
     MOST_INFLATION = 10,
 };
 /* Of the mean residual. It keeps one lucky row's logarithm from counting for too much. */
@@ -103,6 +101,29 @@ static void set_log_residuals(const Spread *spread, size_t target) {
     net->weights[net->net.bias_count - targets + target] = (float)mean_log;
 }
 
+/* A ridge regression on the target's own prediction. Given the other targets' too, it would fit
+ * the rows that calibrate it too well. */
+static void fit_slope(const Spread *spread, size_t target) {
+    const Member *net = &spread->model->spread;
+    const Samples *samples = &spread->samples;
+    float *bias = &net->weights[net->net.bias_count - spread->model->target_count + target];
+    double mean = 0;
+    for (size_t row = 0; row < samples->count; row++)
+        mean += sample_record(samples, row)[target] / (double)samples->count;
+    double products = 0;
+    double squares = 1;
+    for (size_t row = 0; row < samples->count; row++) {
+        const float *record = sample_record(samples, row);
+        products += (record[target] - mean) * record[samples->target + target];
+        squares += (record[target] - mean) * (record[target] - mean);
+    }
+    const double slope = products / squares;
+    if (!isfinite(slope))
+        return;
+    net->weights[net->net.connections[0].offset + target * samples->target + target] = (float)slope;
+    *bias -= (float)(slope * mean);
+}
+
 static bool make_net(const Spread *spread, netling_error *error) {
     Model *model = spread->model;
     Net *net = &model->spread.net;
@@ -119,8 +140,11 @@ static bool make_net(const Spread *spread, netling_error *error) {
     Random random = random_stream(spread->fit->seed, STREAM_SPREAD);
     net_randomize(net, model->spread.weights, &random);
     net_silence(net, model->spread.weights);
-    for (size_t target = 0; target < model->target_count; target++)
+    for (size_t target = 0; target < model->target_count; target++) {
         set_log_residuals(spread, target);
+        if (!spread->sees_inputs && spread->samples.count >= LEAST_ROWS_FOR_SLOPE)
+            fit_slope(spread, target);
+    }
     return true;
 }
 
@@ -172,31 +196,27 @@ static void calibrate(const Spread *spread, size_t index, const float *spreads, 
 static bool train_and_calibrate(Spread *spread, netling_error *error) {
     Member *member = &spread->model->spread;
     const size_t rows = spread->fitting.count;
-    const Solver *solver = spread->sees_inputs                               ? &SOLVER_ADAM
-                           : member->net.output_count <= MOST_TARGETS_FOR_LM ? &SOLVER_LM
-                                                                             : &SOLVER_LBFGS;
     Trainer trainer = {.objective = {.kernels = spread->model->kernels,
                                      .net = &member->net,
                                      .samples = &spread->samples},
-                       .plan = {.solver = solver,
+                       .plan = {.solver = &SOLVER_ADAM,
                                 .seed = spread->fit->seed,
                                 .batch = rows > 2000 ? 64 : 32,
                                 .rate = 0.3,
                                 .momentum = 0.9,
                                 .scheduled = true,
-                                .decay = spread->sees_inputs ? 0 : 1 / (double)rows,
-                                .epochs = solver == &SOLVER_LBFGS ? LBFGS_EPOCHS : EPOCHS,
+                                .epochs = EPOCHS,
                                 .validate_every = 1,
                                 .patience = EPOCHS,
                                 .goal = -1},
                        .rows = spread->fitting,
-                       .control = spread->sees_inputs ? spread->calibrating : (Rows){0}};
+                       .control = spread->calibrating};
     float *spreads =
         ARENA_NEW(&spread->arena, float, spread->calibrating.count * member->net.output_count);
     double *ratios = ARENA_NEW(&spread->arena, double, spread->calibrating.count);
     bool ok = arena_ok(&spread->arena, error) && trainer_start(&trainer, member->weights, error);
     /* Should it diverge, the constant spread that it started with still serves. */
-    if (ok && rows >= LEAST_ROWS_FOR_SLOPE && trainer_run(&trainer, NULL))
+    if (ok && spread->sees_inputs && trainer_run(&trainer, NULL))
         memcpy(member->weights, trainer_result(&trainer), member->net.weight_count * sizeof(float));
     if (ok)
         objective_outputs(&trainer.objective, member->weights, spread->calibrating, spreads,
