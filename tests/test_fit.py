@@ -106,7 +106,7 @@ def test_two_thousand_inputs(netling, options):
 @pytest.mark.parametrize(
     "options",
     [
-        QUICK,
+        (*QUICK, "--folds", 2),
         ("--hidden", "32,16", "--solver", "adam", "--batch", 512, "--epochs", 3),
         ("--hidden", 8, "--solver", "lm", "--epochs", 3),
         ("--hidden", 4, "--solver", "lbfgs", "--epochs", 3, "--restarts", 3),

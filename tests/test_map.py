@@ -76,8 +76,13 @@ def random_layer(random, path, field):
     return values
 
 
-@pytest.mark.threads
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(n, marks=pytest.mark.threads if n < 3 else pytest.mark.optimised)
+        for n in range(12)
+    ],
+)
 def test_storage_and_threads_change_nothing(fitted, seed):
     random = np.random.default_rng(seed)
     shape = random.choice([1, 33, 256, 300, 530], 2, p=[0.05, 0.15, 0.2, 0.3, 0.3])
@@ -217,8 +222,7 @@ def test_a_shifted_raster_keeps_its_values(mapper):
     assert_on_clay(mapper, A, b)
 
 
-@pytest.mark.threads
-@pytest.mark.parametrize("layout", [TILED, ()])
+@pytest.mark.parametrize("layout", [pytest.param(TILED, marks=pytest.mark.threads), ()])
 @pytest.mark.parametrize(
     ("crs", "cell", "way"), [(UTM, 70, "bilinear"), (UTM, 10, "average"), (4326, 0.001, "bilinear")]
 )

@@ -32,7 +32,7 @@ def mapped(fitted):
     return fitted
 
 
-@pytest.mark.parametrize("kept", [0.5, 0.98])
+@pytest.mark.parametrize("kept", [0.5, pytest.param(0.98, marks=pytest.mark.optimised)])
 @pytest.mark.parametrize(
     ("name", "driver", "options"),
     [

@@ -12,6 +12,7 @@ import pytest
 from conftest import ROOT, plots, python, run
 
 PACKAGES = Path(sysconfig.get_path("purelib"))
+QUICK = "-Csetup-args=-Doptimization=0"
 SCRIPT = """
 import importlib.util, sys, netling, netling.conx
 assert netling.__file__.startswith(sys.prefix) and not importlib.util.find_spec("sklearn")
@@ -21,16 +22,14 @@ print(*netling.Regressor(hidden=6).fit(table, "y").predict(table))
 
 
 def from_the_sdist():
-    python("-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
+    python("-m", "build", "--no-isolation", QUICK, "--outdir", "dist", ROOT)
     (wheel,) = Path("dist").glob("netling-*-py3-none-linux_*.whl")
     assert any(name.endswith("/py.typed") for name in zipfile.ZipFile(wheel).namelist())
     return [wheel]
 
 
 def from_git():
-    # The other build is optimised; this one is only to be quick.
-    quick = ["-Csetup-args=-Doptimization=0", "-Csetup-args=-Dfigures=disabled"]
-    return ["--no-build-isolation", *quick, f"git+file://{ROOT}"]
+    return ["--no-build-isolation", QUICK, "-Csetup-args=-Dfigures=disabled", f"git+file://{ROOT}"]
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="both are built from the last commit")

@@ -51,8 +51,14 @@ static void stream_like(const char *path, const Schema *schema, const netling_op
         require(schema_apply(schema, schema->count, table, expected, arena, &error));
         AddedColumn added = {.spec = schema->columns[0]};
         Comparison comparison = {table, expected, 0};
-        Stream stream = {schema,      schema->count, &added,  1,
-                         "/dev/null", compute,       compare, &comparison};
+        Stream stream = {.schema = schema,
+                         .wanted = schema->count,
+                         .added = &added,
+                         .added_count = 1,
+                         .output = "/dev/null",
+                         .compute = compute,
+                         .collect = compare,
+                         .context = &comparison};
         require(table_stream(path, &stream, options, NULL, NULL, &error));
         require(comparison.rows == table->rows);
     }
