@@ -6,12 +6,14 @@ import statistics
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import count
+from http.client import HTTPConnection
+from itertools import count, islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import numpy as np
@@ -43,10 +45,12 @@ class Service:
     address: str
     token: str = ""
 
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"}
+
     def ask(self, method: str, path: str, message: object = None) -> Any:
         body = None if message is None else json.dumps(message).encode()
-        headers = {"Authorization": f"Bearer {self.token}"}
-        with urlopen(Request(self.address + path, body, headers, method=method)) as answer:
+        with urlopen(Request(self.address + path, body, self.headers(), method=method)) as answer:
             return json.load(answer)
 
 
@@ -113,16 +117,21 @@ def _rates(load: Load, question: dict[str, Any], folder: Path) -> Iterator[Line]
 
 
 @contextmanager
-def _lessons(service: Service, drifts: Iterator[int]) -> Iterator[None]:
-    """Labels that keep drifting, so that there is always more to learn."""
+def _lessons(service: Service, drifts: Iterator[int], seconds: int) -> Iterator[None]:
+    """Labels that keep drifting, so that there is always more to learn. They are written out
+    beforehand, as Python would otherwise take the cores from the questions."""
     rows = _rows(waves(4096, MEDIUM.inputs).columns())
+    bodies = []
+    for turn in islice(drifts, round(seconds / LESSON_GAP) + 1):
+        some = rows[turn % 40 * LESSON_ROWS :][:LESSON_ROWS]
+        bodies.append(json.dumps({"rows": [{**x, "y": x["y"] + turn / 100} for x in some]}))
     done = threading.Event()
 
     def send() -> None:
-        while not done.wait(LESSON_GAP):
-            turn = next(drifts)
-            some = rows[turn % 40 * LESSON_ROWS :][:LESSON_ROWS]
-            service.ask("POST", "/learn", {"rows": [{**x, "y": x["y"] + turn / 100} for x in some]})
+        with closing(HTTPConnection(urlsplit(service.address).netloc)) as connection:
+            for body in takewhile(lambda _: not done.wait(LESSON_GAP), bodies):
+                connection.request("POST", "/learn", body, service.headers())
+                connection.getresponse().read()
 
     sender = threading.Thread(target=send)
     sender.start()
@@ -149,7 +158,7 @@ def _delays(load: Load, name: str, model: Path, folder: Path) -> Iterator[Line]:
                 threading.Event().wait(0.1)
             idle.append(load.apply(service)[1])
             versions -= service.ask("GET", "/health")["version"]
-            with _lessons(service, drifts):
+            with _lessons(service, drifts, load.seconds):
                 busy.append(load.apply(service)[1])
                 versions += service.ask("GET", "/health")["version"]
     calm, learning = statistics.median(idle), statistics.median(busy)

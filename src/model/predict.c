@@ -138,7 +138,8 @@ static bool explain(Stream *stream, Arena *arena, netling_error *error) {
     AddedColumn *added = ARENA_NEW(arena, AddedColumn, tally->width + 1);
     if (!arena_ok(arena, error) || !check_explainable(tally->predictors->model, error))
         return false;
-    memcpy(added, stream->added, tally->width * sizeof *added);
+    for (size_t index = 0; index < tally->width; index++)
+        added[index] = stream->added[index];
     added[stream->added_count++].spec = (ColumnSpec){.name = "rules", .type = COLUMN_TEXT};
     stream->added = added;
     stream->annotate = annotate;

@@ -53,17 +53,17 @@ __attribute__((destructor)) static void finish(void) {
 
 /* Jansson 2.14 does not notice when it cannot double its buffer for a token, and that cannot be
  * mended from outside. So those allocations are spared. */
-json_t *json_loadb(const char *text, size_t size, size_t flags, json_error_t *fault) {
+json_t *json_loadb(const char *buffer, size_t buflen, size_t flags, json_error_t *error) {
     json_t *(*parse)(const char *, size_t, size_t, json_error_t *);
     *(void **)&parse = dlsym(RTLD_NEXT, "json_loadb");
     parsing = true;
-    json_t *json = parse(text, size, flags, fault);
+    json_t *json = parse(buffer, buflen, flags, error);
     parsing = false;
     return json;
 }
 
-json_t *json_loads(const char *text, size_t flags, json_error_t *fault) {
-    return json_loadb(text, strlen(text), flags, fault);
+json_t *json_loads(const char *input, size_t flags, json_error_t *error) {
+    return json_loadb(input, strlen(input), flags, error);
 }
 
 static bool is_spared(size_t size) {

@@ -13,6 +13,8 @@
 
 enum { NICENESS = 10 };
 static const double IDLE_PAUSE = 0.02;
+/* In questions a second, and in lengths of the turn before. */
+static const double RUSH = 5000, REST_IN_A_RUSH = 7;
 
 /* A trial must take the lot's loss below this share of what it was, and of a constant's. */
 static const double LEARNT_SHARE = 0.5;
@@ -180,6 +182,18 @@ static bool take_turn(Learner *learner) {
     return learner->has_news;
 }
 
+/* Whatever its priority, a busy thread holds answers up until the scheduler's next tick. So while
+ * questions pour in, it rests for most of the time. */
+static void rest_in_a_rush(const Learner *learner, double since, size_t questions) {
+    const double end = clock_now() + REST_IN_A_RUSH * (clock_now() - since);
+    while (learner->is_running && clock_now() < end &&
+           (double)(learner->versions->questions - questions) > RUSH * (clock_now() - since)) {
+        since = clock_now();
+        questions = learner->versions->questions;
+        clock_pause(IDLE_PAUSE);
+    }
+}
+
 static void *keep_learning(void *context) {
     Learner *learner = context;
     /* On Linux each thread has a priority of its own. Answers come first. */
@@ -188,9 +202,12 @@ static void *keep_learning(void *context) {
     while (learner->is_running) {
         bool is_busy = false;
         if (!learner->waiting) {
+            const double start = clock_now();
+            const size_t questions = learner->versions->questions;
             pthread_mutex_lock(&learner->lock);
             is_busy = take_turn(learner);
             pthread_mutex_unlock(&learner->lock);
+            rest_in_a_rush(learner, start, questions);
         }
         if (!is_busy)
             clock_pause(IDLE_PAUSE);

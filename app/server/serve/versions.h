@@ -38,6 +38,7 @@ typedef struct {
     Version *current;
     netling_predictor *idle[MOST_IDLE_PREDICTORS]; /* of the current version */
     size_t idle_count;
+    atomic_size_t questions; /* answered so far */
 } Versions;
 
 /* Loads those that the folder holds. There may be none. Close it whether or not this succeeds. */
