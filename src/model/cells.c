@@ -10,7 +10,8 @@ size_t netling_model_inputs(const netling_model *model) {
 }
 
 bool netling_model_column(const netling_model *model, size_t index, netling_column *column) {
-    const Table view = {.columns = &(Column){.spec = {0}}, .column_count = index < model->schema.count};
+    const Table view = {.columns = &(Column){.spec = {0}},
+                        .column_count = index < model->schema.count};
     if (view.column_count)
         view.columns->spec = model->schema.columns[index];
     return netling_table_column(&view, 0, column, NULL);

@@ -9,8 +9,8 @@
 #include <emmintrin.h>
 #endif
 
-/* A number at `start`, inside `text`, which ends with a line end. Returns where it stops, or NULL
- * if it is none or needs more care. A `mark` of 0 admits whole numbers only. */
+/* A number at `start`, inside `text`, which a line end or the like closes. Returns where it stops,
+ * or NULL if it is none or needs more care. A `mark` of 0 admits whole numbers only. */
 const char *any_plain_number(const char *start, Text text, char mark, double *value);
 
 /* Up to 15 digits and their power of ten are both exact doubles, so one division rounds correctly

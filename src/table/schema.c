@@ -5,6 +5,7 @@
 #include "table/capacity.h"
 #include "table/category.h"
 #include "table/cell.h"
+#include "table/plain_number.h"
 
 #include <math.h>
 
@@ -97,6 +98,9 @@ bool schema_find(const Schema *schema, size_t count, const Table *table, size_t 
 
 /* Text that comes without a file is read as the model's table was, unless it cannot be. */
 static bool read_lone_cell(const ColumnSpec *known, Text text, Arena *scratch, double *value) {
+    if (known->type == COLUMN_NUMBER && known->decimal == '.' && !known->na && !known->code_count &&
+        text.length && any_plain_number(text.start, text, '.', value) == text_end(text))
+        return true;
     ColumnSpec spec = *known;
     MarkEvidence evidence = {0};
     evidence_add(&evidence, text, numeral_of(text));

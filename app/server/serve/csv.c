@@ -14,6 +14,7 @@ typedef struct {
     const char *at;
     char stops[4]; /* the separator and the line ends */
     Bytes cell;
+    bool may_hold_commas;
     bool has_decimal_comma, has_grouping_point; /* so far: 0,5 and 3.750 */
     Draft *draft;
 } Scanner;
@@ -77,6 +78,8 @@ static size_t digits_after(const char *text, char mark) {
 
 /* Each cell is read by itself, so 3.750 would lose its thousands beside decimal commas. */
 static bool check_marks(Scanner *scanner, const char *name) {
+    if (!scanner->may_hold_commas)
+        return true;
     scanner->has_decimal_comma |= digits_after(scanner->cell.start, ',') > 0;
     scanner->has_grouping_point |= digits_after(scanner->cell.start, '.') == 3;
     return !scanner->has_decimal_comma || !scanner->has_grouping_point ||
@@ -115,7 +118,11 @@ static const char *past_blank_lines(const char *text) {
 
 static Scanner scanner_on(const char *text, Draft *draft) {
     text = past_blank_lines(text);
-    return (Scanner){text, {find_separator(text), '\r', '\n'}, .draft = draft};
+    const char separator = find_separator(text);
+    return (Scanner){text,
+                     {separator, '\r', '\n'},
+                     .may_hold_commas = separator != ',' || strchr(text, '"'),
+                     .draft = draft};
 }
 
 /* An empty line is a row only if there is just one column. */
