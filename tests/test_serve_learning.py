@@ -23,6 +23,7 @@ from test_serve import assert_valid
 
 LEARNING = ("model.netling", "--learn", "live", "--data", "train.csv")
 XOR = dict(zip(["x1", "x2", "y1"], samples.XOR.values(), strict=True))
+XOR_LINE = json.dumps({"rows": rows_of(XOR)})
 
 
 def journal(netling):
@@ -183,12 +184,27 @@ def test_a_model_file_counts_only_when_it_holds_a_new_model(netling):
     assert versions("live/current.netling") == [(6, "restored"), (3, "file"), (1, "start")]
 
 
-def test_a_damaged_journal_is_reported_and_left_alone(netling):
+@pytest.mark.parametrize("rest", [f"{XOR_LINE}\n", ""], ids=["within", "last"])
+def test_a_damaged_journal_is_reported_and_left_alone(netling, rest):
     (netling.folder / "live").mkdir()
-    line = json.dumps({"rows": rows_of(XOR)})
-    path = netling.write("live/journal.jsonl", text := f"{line}\n{line[:20]}\n{line}\n")
-    assert "line 2" in netling.error("serve", "--new", "2,2,1", "--learn", "live", "--port", 0)
+    path = netling.write("live/journal.jsonl", text := f"{XOR_LINE}\n{XOR_LINE[:20]}\n{rest}")
+    serve = ("serve", "--new", "2,2,1", "--learn", "live", "--port", 0)
+    assert "line 2" in netling.error(*serve, timeout=60)
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("last", "whole_lines"),
+    [(XOR_LINE, 2), (XOR_LINE[:-1], 1), (f"\0\0{XOR_LINE[2:]}\n", 1), ("\n", 1)],
+    ids=["no line end", "cut short", "zeros", "blank"],
+)
+def test_only_an_unfinished_last_line_is_dropped(netling, last, whole_lines):
+    (netling.folder / "live").mkdir()
+    netling.write("live/journal.jsonl", f"{XOR_LINE}\n{last}")
+    with Server(netling, "--new", "2,2,1", "--learn", "live") as server:
+        assert server.health()["learning"]["rows"] == 4 * whole_lines
+        server.learn(XOR)
+    assert journal(netling) == rows_of(XOR) * (whole_lines + 1)
 
 
 def test_a_write_that_fails_is_taken_back(netling):

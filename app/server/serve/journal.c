@@ -15,52 +15,72 @@
 
 #define NAME "journal.jsonl"
 
-/* NULL unless the line at `bytes_read` is whole; `is_last` says if nothing follows it. */
-static json_t *read_line(Journal *journal, bool *is_last) {
-    char *line = NULL;
-    size_t room = 0;
-    /* Flushing forgets bytes that were read ahead, which a failed write may have taken back. */
-    fflush(journal->file);
-    ssize_t size = fseeko(journal->file, (off_t)journal->bytes_read, SEEK_SET) == 0
-                       ? getline(&line, &room, journal->file)
-                       : -1;
-    json_t *entry =
-        size > 0 && line[size - 1] == '\n' ? json_loadb(line, (size_t)size, 0, NULL) : NULL;
-    free(line);
-    *is_last = !ferror(journal->file) && fgetc(journal->file) == EOF;
-    if (json_array_size(json_object_get(entry, "rows"))) {
-        journal->bytes_read += (size_t)size;
+/* NULL unless the line holds a message. */
+static json_t *parse_line(const char *line, size_t size) {
+    json_t *entry = json_loadb(line, size, 0, NULL);
+    if (json_array_size(json_object_get(entry, "rows")))
         return entry;
-    }
     json_decref(entry);
     return NULL;
 }
 
 json_t *journal_next(Journal *journal) {
-    return journal->bytes_read < journal->bytes ? read_line(journal, &(bool){0}) : NULL;
+    if (journal->bytes_read >= journal->bytes)
+        return NULL;
+    char *line = NULL;
+    size_t room = 0;
+    /* Flushing forgets bytes that were read ahead, which a failed write may have taken back. */
+    fflush(journal->file);
+    const ssize_t size = fseeko(journal->file, (off_t)journal->bytes_read, SEEK_SET) == 0
+                             ? getline(&line, &room, journal->file)
+                             : -1;
+    /* A write meanwhile moves the offset to the end. The line is then read again next time. */
+    json_t *entry = size > 0 && line[size - 1] == '\n' ? parse_line(line, (size_t)size) : NULL;
+    journal->bytes_read += entry ? (size_t)size : 0;
+    free(line);
+    return entry;
+}
+
+/* Takes over `entry`. */
+static bool recall(Journal *journal, json_t *entry, size_t size, netling_error *error) {
+    const char *key = json_string_value(json_object_get(entry, "key"));
+    json_t *digest = json_object_get(entry, "digest");
+    const bool ok =
+        !key || !json_is_string(digest) || json_object_set(journal->digests, key, digest) == 0;
+    journal->rows += json_array_size(json_object_get(entry, "rows"));
+    journal->bytes += size;
+    json_decref(entry);
+    return ok || fault_memory(error);
+}
+
+/* A crash cuts the last line short, or leaves zeros in it. Any other flaw is a slip in editing,
+ * and that line's rows were acknowledged. */
+static bool may_drop(FILE *file, const char *line, size_t size) {
+    return (line[size - 1] != '\n' || strlen(line) < size || strspn(line, " \t\r\n") == size) &&
+           fgetc(file) == EOF;
 }
 
 static bool recover(Journal *journal, netling_error *error) {
-    bool is_last = false, ok = true;
-    size_t lines = 0;
-    for (json_t *entry; ok && (entry = read_line(journal, &is_last)); lines++) {
-        const char *key = json_string_value(json_object_get(entry, "key"));
-        json_t *digest = json_object_get(entry, "digest");
-        ok = !key || !json_is_string(digest) || json_object_set(journal->digests, key, digest) == 0;
-        journal->rows += json_array_size(json_object_get(entry, "rows"));
-        json_decref(entry);
+    char *line = NULL;
+    size_t room = 0, number = 0;
+    bool ok = true, lacks_end = false; /* as an editor may leave the last line */
+    for (ssize_t size; ok && (size = getline(&line, &room, journal->file)) > 0;) {
+        json_t *entry = parse_line(line, (size_t)size);
+        lacks_end = entry && line[size - 1] != '\n';
+        number++;
+        ok = entry ? recall(journal, entry, (size_t)size + lacks_end, error)
+                   : may_drop(journal->file, line, (size_t)size) ||
+                         fault(error, NETLING_BAD_DATA,
+                               "%s, line %zu: it is damaged; correct or delete that line",
+                               journal->path.text, number);
     }
-    if (!ok)
-        return fault_memory(error);
-    if (!is_last)
-        return fault(error, NETLING_BAD_DATA,
-                     "%s, line %zu: it is damaged; correct or delete that line", journal->path.text,
-                     lines + 1);
-    journal->bytes = journal->bytes_read;
-    journal->bytes_read = 0;
+    ok = ok && ((feof(journal->file) && !ferror(journal->file)) ||
+                fault_system(error, "read", journal->path.text));
+    free(line);
     const int descriptor = fileno(journal->file);
-    return (ftruncate(descriptor, (off_t)journal->bytes) == 0 && fsync(descriptor) == 0) ||
-           fault_system(error, "write", journal->path.text);
+    return ok && ((write_fully(descriptor, "\n", lacks_end) &&
+                   ftruncate(descriptor, (off_t)journal->bytes) == 0 && fsync(descriptor) == 0) ||
+                  fault_system(error, "write", journal->path.text));
 }
 
 bool journal_open(Journal *journal, const Store *store, size_t most_bytes, netling_error *error) {
@@ -70,7 +90,8 @@ bool journal_open(Journal *journal, const Store *store, size_t most_bytes, netli
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .digests = json_object()};
     journal->file = store->path ? fopen(journal->path.text, "a+e") : tmpfile();
-    if (!journal->file || fcntl(fileno(journal->file), F_SETFL, O_APPEND) != 0 ||
+    if (!journal->file || fseeko(journal->file, 0, SEEK_SET) != 0 ||
+        fcntl(fileno(journal->file), F_SETFL, O_APPEND) != 0 ||
         (store->path && fsync(store->descriptor) != 0))
         return fault_system(error, "open", journal->path.text);
     return recover(journal, error);

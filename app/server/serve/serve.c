@@ -146,10 +146,11 @@ static bool serve(Service *service, Call *call) {
 }
 
 json_t *run_serve(Call *call) {
-    Service *service = check_call(call) ? calloc(1, sizeof *service) : NULL;
+    if (!check_call(call))
+        return NULL;
+    Service *service = calloc(1, sizeof *service);
     if (!service) {
-        if (!call->error.status)
-            fault_memory(&call->error);
+        fault_memory(&call->error);
         return NULL;
     }
     service->options = call->options;
