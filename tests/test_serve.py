@@ -272,3 +272,18 @@ def test_csv_gets_the_same_answer_however_its_header_is_spelt(fitted):
         )
     assert (exact.status, exact.text.count("\n")) == (200, 4)
     assert exact.text == loose.text
+
+
+def test_a_long_integer_names_its_own_category(netling):
+    codes = [2**53, 2**53 + 1, "other"]
+    netling.fit({"code": codes * 20, "y": [0.5, 1.5, 2.5] * 20}, *TINY_NETWORK)
+    with Server(netling, "model.netling") as server:
+        as_text = server.predict({"code": list(map(str, codes[:2]))})
+        assert as_text[0] != as_text[1]
+        assert list(server.predict({"code": codes[:2]})) == list(as_text)
+
+
+def test_a_lone_empty_cell_keeps_its_row_in_csv(fitted):
+    with Server(fitted, "model.netling", "--bare") as server:
+        answer = server.ask("POST", "/predict", "a,b,soil\n,,\n1,1,clay\n", CSV)
+    assert [bool(row["y_pred"]) for row in csv.DictReader(io.StringIO(answer))] == [False, True]

@@ -84,8 +84,8 @@ static void write_row(Bytes *out, Format format, const Predictions *predictions,
                        netling_model_output(predictions->model, predictions->options, column));
             bytes_text(out, layout->name_end);
         }
-        if (!isfinite(values[column]))
-            bytes_text(out, layout->nothing);
+        if (!isfinite(values[column])) /* readers of CSV pass over an empty line */
+            bytes_text(out, format == FORMAT_CSV && width == 1 ? "\"\"" : layout->nothing);
         else if (column == 0 && netling_model_class(predictions->model, 0))
             write_text(out, format, netling_model_class(predictions->model, (size_t)values[0]));
         else

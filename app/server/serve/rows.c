@@ -66,24 +66,33 @@ static bool match_fields(const netling_model *model, json_t *row, size_t width,
     return ok;
 }
 
+/* An integer keeps its own digits, since a double would merge long codes of categories. */
+static const char *field_text(const json_t *field, char digits[static NETLING_NUMBER_SIZE]) {
+    if (json_is_string(field))
+        return json_string_value(field);
+    if (json_is_boolean(field))
+        return json_is_true(field) ? "true" : "false";
+    if (json_is_integer(field))
+        snprintf(digits, NETLING_NUMBER_SIZE, "%" JSON_INTEGER_FORMAT, json_integer_value(field));
+    else
+        netling_write_number(digits, json_real_value(field), false);
+    return digits;
+}
+
 static bool read_field(const netling_model *model, size_t column, const json_t *field, double *cell,
                        netling_error *error) {
     const bool wants_number = strcmp(column_at(model, column).type, "number") == 0;
-    char digits[NETLING_NUMBER_SIZE];
-    const char *text = json_is_true(field) ? "true" : "false";
     if (json_is_array(field) || json_is_object(field))
         return fault_at(error, 0, column_at(model, column).name,
                         "it must be a number, text or null");
-    *cell = json_is_number(field) ? json_number_value(field)
-            : json_is_null(field) ? NAN
-                                  : (double)json_is_true(field);
-    if (json_is_string(field))
-        text = json_string_value(field);
-    else if (wants_number || json_is_null(field))
+    if (json_is_null(field) || (wants_number && !json_is_string(field))) {
+        *cell = json_is_number(field) ? json_number_value(field)
+                : json_is_null(field) ? NAN
+                                      : (double)json_is_true(field);
         return true;
-    else if (json_is_number(field) && netling_write_number(digits, *cell, false))
-        text = digits;
-    return netling_model_read_cell(model, column, text, cell, error);
+    }
+    char digits[NETLING_NUMBER_SIZE];
+    return netling_model_read_cell(model, column, field_text(field, digits), cell, error);
 }
 
 static bool read_row(Rows *rows, const netling_model *model, size_t index, json_t *row,
