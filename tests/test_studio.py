@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from conftest import Netling
-from samples import plots
+from samples import TINY_NETWORK, plots
 
 ENDLESS = {"hidden": "32,32", "solver": "adam", "epochs": "1000000000", "control": "0"}
 
@@ -175,6 +175,8 @@ def test_nothing_is_replaced_unasked(studio):
     assert studio.ask("PUT", "/files/m.netling", "")[0] == 409
     assert studio.order("fit", "t.csv", output="m.netling")[0] == 409
     assert studio.order("fit", "t.csv", output="p.netling")[0] == 409
+    studio.netling.write("p.model.partial.netling", "kept")
+    assert studio.order("fit", "t.csv", output="p.model")[0] == 409
     assert (
         studio.order("fit", "t.csv", output="n.netling", options={"held-out": "deep/u.csv"})[0]
         == 409
@@ -213,3 +215,23 @@ def test_a_failure_comes_as_the_librarys_message(studio):
     event = json.loads(run["events"].splitlines()[-1])
     assert (run["status"], run["report"], event["row"]) == (1, None, 5)
     assert studio.netling.error("inspect", "bad.csv") == f"netling: {event['error']}\n"
+
+
+def test_scenarios_may_start_with_a_byte_order_mark(studio):
+    studio.netling.fit(plots(60), *TINY_NETWORK)
+    scenarios = {"scenarios": {"now": {}}}
+    studio.netling.write("s.json", "\ufeff" + json.dumps({"base": "t.csv", **scenarios}))
+    run = studio.finish("simulate", "model.netling", "s.json")
+    assert run["status"] == 0, run["events"]
+    studio.netling.write("s.json", "\ufeff" + json.dumps({"base": "link.csv", **scenarios}))
+    assert studio.order("simulate", "model.netling", "s.json")[0] == 403
+
+
+def test_an_answer_must_say_which_case_it_is_for(studio):
+    data = studio.netling.write("d.csv", before := "a,kind\n1,ash\n3,elm\n")
+    studio.netling.write("q.csv", "a,kind\n5,\n7,\n")
+    answer = {"queries": "q.csv", "data": "d.csv", "answer": "labelled", "labels": ["elm"]}
+    for index in [{}, {"index": "1"}]:
+        assert studio.ask("POST", "/labels", {**answer, **index})[0] == 400
+    assert studio.ask("POST", "/labels", {**answer, "index": 1})[0] == 200
+    assert data.read_text() == before + "7,elm\n"

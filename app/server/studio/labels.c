@@ -25,6 +25,9 @@ typedef struct {
 
 static bool record(const Files *files, const json_t *message, netling_error *error) {
     const json_t *given = json_object_get(message, "labels");
+    const json_t *index = json_object_get(message, "index");
+    if (!json_is_integer(index))
+        return fault_at(error, 0, "index", "an answer needs the number of its case, from 0");
     netling_answer answer = NETLING_UNANSWERED;
     while (answer <= NETLING_NOT_REAL && !member_is(message, "answer", ANSWERS[answer]))
         answer++;
@@ -37,10 +40,10 @@ static bool record(const Files *files, const json_t *message, netling_error *err
     const char **labels = count ? calloc(count, sizeof *labels) : NULL;
     for (size_t target = 0; labels && target < count; target++)
         labels[target] = text_of(json_array_get(given, target));
-    const size_t index = (size_t)json_integer_value(json_object_get(message, "index"));
-    const bool ok = labels ? netling_label(files->queries, files->data, index, answer, labels,
-                                           files->options, error)
-                           : fault_memory(error);
+    const bool ok =
+        labels ? netling_label(files->queries, files->data, (size_t)json_integer_value(index),
+                               answer, labels, files->options, error)
+               : fault_memory(error);
     free(labels);
     json_decref(parsed);
     free(queue);

@@ -1,4 +1,5 @@
 /* From what the page asks for to a command line, with every file that it names checked. */
+#include "../../cli/model_name.h"
 #include "studio.h"
 
 #include <unistd.h>
@@ -35,16 +36,20 @@ static bool check_input(const Order *order, const char *path) {
     return folder_check_input(order->folder, order->request, path);
 }
 
-/* A fit that is stopped writes NAME.partial.END in place of NAME.END. */
 static bool check_result(const Order *order, const char *path) {
     const char *dot = strrchr(path, '.');
-    char partial[PATH_MAX + 16];
     if (!dot || strchr(dot, '/'))
         return reply_error(order->request, 400, "\"%s\" needs an ending, such as .csv", path);
-    snprintf(partial, sizeof partial, "%.*s.partial%s", (int)(dot - path), path, dot);
-    return folder_check_output(order->folder, order->request, path, order->replace) &&
-           (order->command != &FIT ||
-            folder_check_output(order->folder, order->request, partial, order->replace));
+    return folder_check_output(order->folder, order->request, path, order->replace);
+}
+
+/* A fit that is stopped saves its model under another name. */
+static bool check_partial_model(const Order *order, const char *path) {
+    char *partial = partial_model_name(path);
+    const bool ok =
+        partial ? check_result(order, partial) : reply_error(order->request, 500, "out of memory");
+    free(partial);
+    return ok;
 }
 
 /* A raster in XML, such as a VRT, names other files, which may lie anywhere. */
@@ -97,14 +102,30 @@ static bool check_named_files(const Order *order, const char *origin, json_t *js
     return ok;
 }
 
+/* As the library reads them, which is past a byte order mark. */
+static json_t *read_scenarios(const char *path, json_error_t *flaw) {
+    *flaw = (json_error_t){.line = 1, .text = "it cannot be read"};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char mark[3];
+    const bool is_marked =
+        fread(mark, sizeof mark, 1, file) && memcmp(mark, "\ufeff", sizeof mark) == 0;
+    json_t *json = is_marked || fseek(file, 0, SEEK_SET) == 0
+                       ? json_loadf(file, JSON_DECODE_INT_AS_REAL, flaw)
+                       : NULL;
+    fclose(file);
+    return json;
+}
+
 static bool check_scenarios(const Order *order, const char *path) {
     if (!check_input(order, path))
         return false;
-    json_error_t fault;
-    json_t *json = json_load_file(path, 0, &fault);
+    json_error_t flaw;
+    json_t *json = read_scenarios(path, &flaw);
     const bool ok =
         json ? check_named_files(order, path, json)
-             : reply_error(order->request, 400, "%s, line %d: %s", path, fault.line, fault.text);
+             : reply_error(order->request, 400, "%s, line %d: %s", path, flaw.line, flaw.text);
     json_decref(json);
     return ok;
 }
@@ -181,6 +202,13 @@ static const char *find_command(Order *order, const char *name) {
     return NULL;
 }
 
+static bool add_output(Order *order, const char *path) {
+    return check_result(order, path) &&
+           (order->command != &FIT || check_partial_model(order, path)) &&
+           add_word(order, json_string("-o")) &&
+           add_word(order, json_sprintf("%s%s", guard_for(path), path));
+}
+
 static bool add_words(Order *order, const json_t *json) {
     const char *name = text_in(json, "command"), *output = text_in(json, "output");
     const char *kinds = find_command(order, name);
@@ -191,9 +219,7 @@ static bool add_words(Order *order, const json_t *json) {
     bool ok = add_word(order, json_string("netling")) && add_word(order, json_string(name)) &&
               add_word(order, json_string("--json")) &&
               add_options(order, json_object_get(json, "options")) &&
-              (!*output || (check_result(order, output) && add_word(order, json_string("-o")) &&
-                            add_word(order, json_sprintf("%s%s", guard_for(output), output)))) &&
-              add_word(order, json_string("--"));
+              (!*output || add_output(order, output)) && add_word(order, json_string("--"));
     const json_t *operands = json_object_get(json, "operands");
     for (size_t index = 0; ok && index < json_array_size(operands); index++, kinds += !!kinds[1])
         ok = add_operand(order, *kinds, text_of(json_array_get(operands, index)));
