@@ -71,6 +71,7 @@ def test_help_shows_only_the_commands_own_options_with_their_defaults(netling):
         ("fit xor.csv --json=no", "takes no value"),
         ("fit xor.csv -o - --json", "--json needs standard output"),
         ("fit xor.csv -o same --history same", "both go to same"),
+        ("fit xor.csv -o same --held-out ./same", "both go to same"),
         ("show m -o out", "has no option -o"),
         ("predict m xor.csv --hidden 3", "predict has no option --hidden"),
         ("predict m xor.csv --output out.csv", "did you mean -o?"),

@@ -5,6 +5,7 @@
 #include "spelling.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define OWN_FLAG(flag, text)                                                                       \
     { .name = (flag), .type = NETLING_FLAG, .group = "general", .commands = "*", .help = (text) }
@@ -162,6 +163,26 @@ static bool check_operands(Call *call) {
     return true;
 }
 
+static const char *name_in(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool find_folder(const char *path, struct stat *folder) {
+    char place[PATH_MAX];
+    snprintf(place, sizeof place, "%.*s.", (int)(name_in(path) - path), path);
+    return strcmp(path, "-") != 0 && stat(place, folder) == 0;
+}
+
+/* Of files that may not be there yet, however their folder is spelt. */
+static bool is_same_file(const char *one, const char *other) {
+    struct stat first, second;
+    return strcmp(one, other) == 0 ||
+           (strcmp(name_in(one), name_in(other)) == 0 && find_folder(one, &first) &&
+            find_folder(other, &second) && first.st_dev == second.st_dev &&
+            first.st_ino == second.st_ino);
+}
+
 static bool gather_files(Call *call) {
     for (size_t i = 0; i < call->command->files && i < call->operands.count; i++)
         add_path(&call->inputs, call->operands.items[i]);
@@ -175,9 +196,10 @@ static bool gather_files(Call *call) {
     if (call->json && count_path(&call->outputs, "-"))
         return refuse(call, NETLING_BAD_OPTION, "--json needs standard output to itself");
     for (size_t i = 0; i < call->outputs.count; i++)
-        if (count_path(&call->outputs, call->outputs.items[i]) > 1)
-            return refuse(call, NETLING_BAD_OPTION, "two outputs would both go to %s",
-                          call->outputs.items[i]);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (is_same_file(call->outputs.items[earlier], call->outputs.items[i]))
+                return refuse(call, NETLING_BAD_OPTION, "two outputs would both go to %s",
+                              call->outputs.items[i]);
     return true;
 }
 
