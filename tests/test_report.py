@@ -185,6 +185,7 @@ def test_other_commands_put_their_results_on_a_page(fitted, words):
     fitted.write("scenarios.json", "{}")
     results = fitted.json(*words, "--report", "page.html")
     assert carried((fitted.folder / "page.html").read_text()) == {words[0]: results}
+    assert fitted(*words, "--report", "-").stdout.lower().startswith("<!doctype html>")
 
 
 def test_a_page_needs_a_name_that_is_no_input(fitted):

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const Command *command_at(size_t index) {
     static const Command *const COMMANDS[] = {
@@ -70,9 +71,18 @@ bool check_output(Call *call, const char *path) {
     return netling_check_output(path, call->inputs.items, call->inputs.count, &call->error);
 }
 
+bool check_model_output(Call *call) {
+    return !call->output || strcmp(call->output, "-") != 0 || !isatty(STDOUT_FILENO) ||
+           refuse(call, NETLING_BAD_OPTION, "a model is not text; send it to a file or a pipe");
+}
+
 size_t count_path(const Paths *paths, const char *path) {
     size_t count = 0;
     for (size_t i = 0; i < paths->count; i++)
         count += strcmp(paths->items[i], path) == 0;
     return count;
+}
+
+FILE *text_stream(const Call *call) {
+    return count_path(&call->outputs, "-") ? stderr : stdout;
 }

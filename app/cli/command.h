@@ -73,4 +73,8 @@ bool name_model(Call *call, json_t *report, const char *path);
 netling_table *read_data(Call *call, const char *path);
 /* Fails unless `path` can be written without harm to the call's inputs. */
 bool check_output(Call *call, const char *path);
+/* Fails if a model would go to a terminal. */
+bool check_model_output(Call *call);
 size_t count_path(const Paths *paths, const char *path);
+/* Where to word a report: standard output, unless a file goes there. */
+FILE *text_stream(const Call *call);

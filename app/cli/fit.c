@@ -7,18 +7,16 @@
 #include "training.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool is_to_standard_output(const Call *call) {
     return call->output && strcmp(call->output, "-") == 0;
 }
 
 static bool check_destination(Call *call) {
-    if (is_to_standard_output(call) && isatty(STDOUT_FILENO))
-        return refuse(call, NETLING_BAD_OPTION, "a model is not text; send it to a file or a pipe");
     /* The default name has to wait for the target, but its folder can be tried now. */
-    return call->output ||
-           check_output(call, default_model_name(call->operands.items[0], NULL).text);
+    return call->output
+               ? check_model_output(call)
+               : check_output(call, default_model_name(call->operands.items[0], NULL).text);
 }
 
 static bool save_as(Call *call, const netling_model *model, const char *path, json_t *report) {
@@ -63,7 +61,7 @@ static json_t *run(Call *call) {
 static void print(const Call *call, const json_t *report) {
     if (call->quiet)
         return;
-    FILE *stream = count_path(&call->outputs, "-") ? stderr : stdout;
+    FILE *stream = text_stream(call);
     print_heading(stream, "Fitted %s from %s and %s in %s.",
                   listed(json_object_get(report, "targets")).text,
                   counted((double)json_array_size(json_object_get(report, "inputs")), "input").text,

@@ -31,9 +31,7 @@ const Command FORECAST = {
     .most = 2,
     .files = 2,
     .purpose = "continue a time series, with intervals",
-    .examples =
-
-        "  netling forecast flow.netling gauge.csv --steps 14 -o fortnight.csv\n",
+    .examples = "  netling forecast flow.netling gauge.csv --steps 14 -o fortnight.csv\n",
     .output = {.name = "o", .value = "OUT", .fallback = "-", .help = "the table to write"},
     .run_with_model = run,
     .print = print,

@@ -3,18 +3,12 @@
 #include "model_name.h"
 #include "phrase.h"
 
-#include <unistd.h>
-
 static json_t *run(Call *call) {
     Phrase name = default_model_name(call->operands.items[0], NULL);
     const char *path = call->output ? call->output : name.text;
-    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
-        refuse(call, NETLING_BAD_OPTION, "a model is not text; send it to a file or a pipe");
+    if (!check_model_output(call) || !check_output(call, path))
         return NULL;
-    }
-    netling_model *model = check_output(call, path) ? netling_import(call->operands.items[0],
-                                                                     call->options, &call->error)
-                                                    : NULL;
+    netling_model *model = netling_import(call->operands.items[0], call->options, &call->error);
     json_t *report = model && netling_model_save(model, path, &call->error)
                          ? take_report(call, netling_model_describe(model, &call->error))
                          : NULL;

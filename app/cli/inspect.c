@@ -1,10 +1,15 @@
-/* The report of netling_table_inspect, for people. */
-#include "inspect.h"
-
+/* netling inspect: how a table is read, and what its columns hold. */
+#include "command.h"
 #include "phrase.h"
-#include "report.h"
 
 enum { SHOWN_COLUMNS = 10, SHOWN_LEVELS = 4, SHOWN_FINDINGS = 20, SHOWN_BYTES = 24 };
+
+static json_t *run(Call *call) {
+    netling_table *table = netling_table_read(call->operands.items[0], call->options, &call->error);
+    char *report = table ? netling_table_inspect(table, call->options, &call->error) : NULL;
+    netling_table_free(table);
+    return take_report(call, report);
+}
 
 static const char *separator_name(const char *separator) {
     static const char *const NAMES[][2] = {
@@ -163,9 +168,22 @@ static void print_findings(const json_t *findings) {
         print_line(stdout, "  and %zu more, which --json lists", count - SHOWN_FINDINGS);
 }
 
-void print_inspection(const json_t *report) {
+static void print(const Call *call, const json_t *report) {
+    (void)call;
     print_reading(report);
     print_first_rows(report);
     print_columns(report);
     print_findings(json_object_get(report, "findings"));
 }
+
+const Command INSPECT = {
+    .name = "inspect",
+    .operands = "DATA",
+    .least = 1,
+    .most = 1,
+    .files = 1,
+    .purpose = "show how a table is read, and what its columns hold",
+    .examples = "  netling inspect plots.csv --target yield\n",
+    .run = run,
+    .print = print,
+};

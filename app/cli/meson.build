@@ -11,7 +11,6 @@ cli_sources = files(
   'help.c',
   'import.c',
   'inspect.c',
-  'inspect_command.c',
   'label.c',
   'main.c',
   'manual.c',

@@ -1,6 +1,7 @@
 /* Notes and progress on standard error: one live line in a terminal, plain lines elsewhere. */
 #include "progress.h"
 
+#include "clock.h"
 #include "events.h"
 #include "phrase.h"
 #include "signals.h"
@@ -10,18 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 /* In seconds. Work that ends sooner shows no progress at all. */
 static const double LIVE_PAUSE = 0.1, SHORTEST_PLAIN_PAUSE = 2, LONGEST_PLAIN_PAUSE = 60;
 static const char ERASE_TO_END[] = "\033[K";
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void curve_add(ErrorCurve *curve, double error) {
     if (!(error > 0) || curve->seen++ % ((size_t)1 << curve->halvings) != 0)
@@ -117,7 +111,7 @@ static void schedule(Progress *progress, double now) {
 }
 
 static void show_state(Progress *progress, const netling_progress *state) {
-    double now = seconds_now();
+    double now = clock_now();
     if (strcmp(state->stage, progress->stage) != 0) {
         progress->stage = state->stage;
         progress->stage_started = now;
@@ -139,7 +133,7 @@ static void show_state(Progress *progress, const netling_progress *state) {
 static bool watch(const netling_progress *state, void *context) {
     Progress *progress = context;
     if (!progress->quiet && events_wanted()) {
-        event_progress(state, seconds_now() - progress->started);
+        event_progress(state, clock_now() - progress->started);
     } else if (!progress->quiet && state->note) {
         progress_clear(progress);
         print_line(stderr, "%s", state->note);
@@ -155,7 +149,7 @@ void progress_start(Progress *progress, netling_options *options, bool quiet) {
         .quiet = quiet,
         .live = isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0,
         .stage = "",
-        .started = seconds_now(),
+        .started = clock_now(),
     };
     schedule(progress, progress->started);
     netling_options_watch(options, watch, progress);

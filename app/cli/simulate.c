@@ -41,7 +41,7 @@ static void add_distribution(Grid *grid, const json_t *scenario, const json_t *d
         grid_cell(grid, "%s", percentage(number_in(item, "chance")).text);
 }
 
-static void print_distributions(const json_t *scenarios, size_t output) {
+static void print_distributions(FILE *stream, const json_t *scenarios, size_t output) {
     const json_t *first = json_array_get(scenarios, 0);
     const char *name = text_in(output_of(first, output), "name");
     Grid grid = {0};
@@ -53,8 +53,8 @@ static void print_distributions(const json_t *scenarios, size_t output) {
         add_distribution(&grid, scenario, output_of(scenario, output));
         grid_cell(&grid, "%s", percentage(number_in(scenario, "outside")).text);
     }
-    putchar('\n');
-    grid_print(stdout, &grid, "lr");
+    fputc('\n', stream);
+    grid_print(stream, &grid, "lr");
     for (index = 1; index < json_array_size(scenarios); index++) {
         scenario = json_array_get(scenarios, index);
         const json_t *difference = object_in(output_of(scenario, output), "difference");
@@ -63,8 +63,8 @@ static void print_distributions(const json_t *scenarios, size_t output) {
         add_distribution(&grid, scenario, difference);
     }
     if (json_array_size(scenarios) > 1) {
-        putchar('\n');
-        grid_print(stdout, &grid, "lr");
+        fputc('\n', stream);
+        grid_print(stream, &grid, "lr");
     }
 }
 
@@ -80,7 +80,7 @@ static Phrase share_in(const json_t *share, const char *key) {
     return isnan(value) ? figure(value) : phrase("%.0f%%", 100 * fabs(fmin(fmax(value, 0), 1)));
 }
 
-static void print_shares(const json_t *scenarios, size_t output) {
+static void print_shares(FILE *stream, const json_t *scenarios, size_t output) {
     Grid grid = {0};
     size_t index = 0, place = 0;
     json_t *scenario = NULL, *share = NULL;
@@ -101,8 +101,8 @@ static void print_shares(const json_t *scenarios, size_t output) {
         }
     }
     if (grid.rows) {
-        putchar('\n');
-        grid_print(stdout, &grid, "llr");
+        fputc('\n', stream);
+        grid_print(stream, &grid, "llr");
     }
 }
 
@@ -146,14 +146,15 @@ static void print(const Call *call, const json_t *report) {
             print_bands(call, report);
         return;
     }
-    print_line(stdout, "%s, %s the model's own error. ± is the Monte Carlo error of a mean.",
+    FILE *stream = text_stream(call);
+    print_line(stream, "%s, %s the model's own error. ± is the Monte Carlo error of a mean.",
                counted(number_in(report, "draws"), "draw").text,
                json_is_true(json_object_get(report, "model_error")) ? "with" : "without");
     for (size_t output = 0; output_of(json_array_get(scenarios, 0), output); output++) {
-        print_distributions(scenarios, output);
-        print_shares(scenarios, output);
+        print_distributions(stream, scenarios, output);
+        print_shares(stream, scenarios, output);
     }
-    fflush(stdout);
+    fflush(stream);
     if (!call->quiet)
         print_warnings(scenarios);
 }

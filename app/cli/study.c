@@ -36,7 +36,7 @@ static void print(const Call *call, const json_t *report) {
                                         "epochs", "to fit",         "to pick"};
     if (call->quiet)
         return;
-    FILE *stream = count_path(&call->outputs, "-") ? stderr : stdout;
+    FILE *stream = text_stream(call);
     print_heading(stream, "%s on %s after %s, as the mean of %s:",
                   member_is(report, "measure", "rmse") ? "RMSE" : "Wrong classes",
                   counted(number_in(report, "test_rows"), "test row").text,

@@ -1,7 +1,7 @@
 /* The open connections, and a thread that hangs up on those that take too long. */
 #include "clients.h"
 
-#include "clock.h"
+#include "../cli/clock.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

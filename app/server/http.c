@@ -1,6 +1,6 @@
 /* The life of a server on libmicrohttpd, and of each request: checks, body, route and reply. */
+#include "../cli/clock.h"
 #include "clients.h"
-#include "clock.h"
 #include "exchange.h"
 #include "fault.h"
 #include "guard.h"

@@ -1,8 +1,8 @@
 /* The start of a command in netling-server, the program that `netling` hands servers over to. */
 #include "launch.h"
 
+#include "../cli/clock.h"
 #include "../cli/signals.h"
-#include "clock.h"
 
 #include <signal.h>
 #include <stdlib.h>

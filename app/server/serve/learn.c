@@ -1,5 +1,5 @@
 /* POST /learn: rows for the journal, or a lesson that is learnt at once with its own settings. */
-#include "../clock.h"
+#include "../../cli/clock.h"
 #include "../fault.h"
 #include "answer.h"
 #include "service.h"

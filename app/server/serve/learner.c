@@ -3,7 +3,7 @@
 #define _GNU_SOURCE /* gettid */
 #include "learner.h"
 
-#include "../clock.h"
+#include "../../cli/clock.h"
 #include "../fault.h"
 
 #include <math.h>

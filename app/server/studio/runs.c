@@ -1,7 +1,7 @@
 /* Starting, following and stopping the page's commands. */
+#include "../../cli/clock.h"
 #include "../../cli/report.h"
 #include "../bytes.h"
-#include "../clock.h"
 #include "studio.h"
 
 #include <errno.h>
