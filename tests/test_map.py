@@ -365,6 +365,16 @@ def test_classes_have_names_and_colours(mapper, names, codes, options):
         assert [entry.get("label") for entry in entries] == names
 
 
+def test_classes_keep_their_codes_in_any_band(mapper):
+    table = species()
+    table["kind"] = np.array([11, 21, 300])[np.unique(table["kind"], return_inverse=True)[1]]
+    mapper.fit(table, "--task", "classification", *TINY_NETWORK)
+    mapper(*MAP, "a.tif", "b.tif", "-o", "map.tif", "--bands", "outside,kind_pred")
+    rows = mapper.predict({"a": A.ravel().tolist(), "b": B.ravel().tolist()})
+    found = read(mapper.folder / "map.tif")["kind_pred"]
+    assert found.ravel().tolist() == [int(row["kind_pred"]) for row in rows]
+
+
 def test_parts_make_up_the_whole(mapper):
     mapper(*MAP, "a.tif", "b.tif", *ON_CLAY)
     whole = read(mapper.folder / "map.tif")["y_pred"]

@@ -19,6 +19,7 @@ typedef struct {
     bool bare;
     size_t width;    /* of a prediction */
     size_t *columns; /* of a prediction, for each band */
+    Classes classes; /* none unless the model names them */
     Predictor *predictors;
     Tally *tallies;
 } Map;
@@ -51,8 +52,10 @@ static bool prepare(Map *map, const netling_options *options, netling_error *err
     const size_t workers = pool_size(map->stack.pool);
     if (!choose_bands(map, options, error))
         return false;
-    if (model_names_classes(map->model) && map->columns[0] == 0)
-        map->output.target.classes = classes_of(model_target_spec(map->model, 0), arena);
+    if (model_names_classes(map->model))
+        map->classes = classes_of(model_target_spec(map->model, 0), arena);
+    if (map->columns[0] == 0) /* only the first band gets names and colours */
+        map->output.target.classes = map->classes;
     map->predictors = predictors_make(map->model, map->bare, workers, arena);
     map->tallies = ARENA_NEW(arena, Tally, workers);
     for (size_t worker = 0; map->tallies && worker < workers; worker++)
@@ -74,7 +77,7 @@ static void fill_band(const Batch *batch, Span span, const double *values, size_
 }
 
 static void count_cells(const Map *map, Tally *tally, size_t count) {
-    const Classes *classes = &map->output.target.classes;
+    const Classes *classes = &map->classes;
     const size_t width = map->width;
     double *predictions = tally->predictions;
     for (size_t index = 0; classes->count && index < count; index++)
