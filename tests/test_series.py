@@ -349,6 +349,13 @@ def test_classes_forget_their_start_as_a_markov_chain_does(netling):
     assert rows[0]["sky_pred"] == "wet"
 
 
+def test_a_class_that_the_model_lacks_is_wrong_for_persistence_too(netling):
+    netling.fit({"sky": ["dry", "dry", "wet"] * 20}, "--lags", 1, *LINEAR)
+    netling.write("new.csv", {"sky": ["wet", "snow", "hail", "dry", "dry"]})
+    report = netling.json("score", "model.netling", "new.csv")
+    assert report["baselines"]["persistence"] == {"rows": 4, "accuracy": 0.25}
+
+
 def test_a_scenario_starts_from_the_series_and_changes_every_lag(netling):
     table = river()
     netling.fit(table, "--lags", 2, "--ignore", "date", "--time-column", "date", *LINEAR)

@@ -48,11 +48,12 @@ static void add_class(Scorer *scorer, size_t classes, double truth, const double
         brier += chances[class] * chances[class];
     scorer->brier += weight * brier;
     scorer->log_loss -= weight * log(fmax(chance, LEAST_CHANCE));
-    scorer->right += *predicted == truth ? weight : 0;
-    if (truth >= 0)
+    scorer->unknown += truth < 0;
+    /* "Same as last time" may name a class that the model lacks, or none. */
+    if (truth >= 0 && *predicted >= 0) {
+        scorer->right += *predicted == truth ? weight : 0;
         scorer->confusion[(size_t)truth * classes + (size_t)*predicted]++;
-    else
-        scorer->unknown++;
+    }
 }
 
 /* The steps are of the square root, since most of a background scores close to 0. */
