@@ -80,6 +80,19 @@ def test_a_control_file_is_read_by_name_and_leaves_every_row_for_training(fitted
     assert numbers(history(fitted), "control_error").min() == pytest.approx(error, rel=1e-4)
 
 
+def test_a_control_file_needs_targets_that_have_logarithms(netling):
+    netling.write("train.csv", {"a": [1, 2, 4, 3], "y": [1, 2, 3, 5]})
+    netling.write("control.csv", {"a": [1, 2], "y": [1, 0]})
+    message = netling.error("fit", "train.csv", "--transform", "log", "--control", "control.csv")
+    assert 'control.csv, line 3, column "y": --transform log needs targets above 0' in message
+
+
+def test_an_option_that_a_model_cannot_store_is_refused_before_training(fitted):
+    latin = b"n\xe9ant".decode(errors="surrogateescape")
+    message = fitted.error("fit", "train.csv", "--hidden", 2, "--na", latin, status=2)
+    assert "--na must be UTF-8" in message
+
+
 def test_the_control_rows_are_checked_as_often_as_asked_and_at_the_end(fitted):
     fit(fitted, "--hidden", 6, "--epochs", 7, "--validate-every", 3, "--history", "history.csv")
     assert [row["epoch"] for row in history(fitted) if row["control_error"]] == ["3", "6", "7"]

@@ -169,13 +169,30 @@ bool split_folds(Fit *fit, size_t count, netling_error *error) {
            finish_split(&split, fit->groups ? "groups" : "folds", error);
 }
 
+/* One such row would make every control error infinite, so that nothing stopped training. */
+static bool check_logarithms(const Model *model, const Table *table, const Values *columns,
+                             netling_error *error) {
+    for (size_t target = 0; model->targets && target < model->target_count; target++) {
+        const Values *values = &columns[model->encoding.column_count + target];
+        for (size_t row = 0; model->targets[target].logged && row < table->rows; row++) {
+            if (value_at(values, row) <= 0)
+                return fail_at(error, NETLING_BAD_DATA,
+                               (Place){table->source, table_place(table, row, 0).row,
+                                       model_target_spec(model, target)->name},
+                               "--transform log needs targets above 0, in the control rows too");
+        }
+    }
+    return true;
+}
+
 /* The fit keeps a copy of the values, so that the table can go. */
 static bool take_control_rows(Fit *fit, const Table *table, netling_error *error) {
     const Model *model = fit->model;
     Values *columns = ARENA_NEW(&fit->arena, Values, model->schema.count);
     Rows held = {ARENA_NEW(&fit->arena, uint32_t, table->rows), 0};
     if (!arena_ok(&fit->arena, error) ||
-        !schema_apply(&model->schema, model->schema.count, table, columns, &fit->arena, error))
+        !schema_apply(&model->schema, model->schema.count, table, columns, &fit->arena, error) ||
+        !check_logarithms(model, table, columns, error))
         return false;
     for (Values *column = columns; column < columns + model->schema.count; column++) {
         double *copy = ARENA_NEW(&fit->arena, double, table->rows);

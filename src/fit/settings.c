@@ -65,6 +65,28 @@ static bool check_series(const netling_options *options, netling_error *error) {
     return ok;
 }
 
+/* What is not stored could hold a path or a password, or has no bearing on the model. */
+static bool is_stored(const netling_options *options, OptionId id) {
+    const netling_option *option = netling_option_at(id);
+    if (id == OPTION_CONTROL)
+        return !isnan(option_number_or(options, id, NAN));
+    return option_given(options, id) && option->type != NETLING_INPUT &&
+           option->type != NETLING_OUTPUT && id != OPTION_SQL && id != OPTION_RASTERS &&
+           id != OPTION_THREADS && id != OPTION_REPORT_EVERY && id != OPTION_SNAPSHOT_EVERY;
+}
+
+/* Else the model's report would fail for it, after all the training. */
+static bool check_storable(const netling_options *options, netling_error *error) {
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const Text text = text_of(is_stored(options, id) ? option_text(options, id) : "");
+        if (text_valid_length(text) < text.length)
+            return fail(error, NETLING_BAD_OPTION,
+                        "--%s must be UTF-8 text, whatever the table's encoding",
+                        netling_option_at(id)->name);
+    }
+    return true;
+}
+
 bool check_settings(Fit *fit, netling_error *error) {
     static const char ONE_OR_MANY[] =
         "the first is for the default ensemble, the second for one network";
@@ -73,7 +95,8 @@ bool check_settings(Fit *fit, netling_error *error) {
     OptionId by_hand = first_by_hand(options);
     fit->by_hand = by_hand != OPTION_COUNT || option_flag(options, OPTION_RECURRENT);
     fit->is_anchored = by_hand == OPTION_COUNT && wants_series(options);
-    return check_partners(options, error) && check_series(options, error) &&
+    return check_storable(options, error) && check_partners(options, error) &&
+           check_series(options, error) &&
            (by_hand == OPTION_COUNT ||
             (refuse_pair(options, OPTION_EFFORT, by_hand, ONE_OR_MANY, error) &&
              refuse_pair(options, OPTION_FOLDS, by_hand, ONE_OR_MANY, error))) &&
@@ -83,16 +106,6 @@ bool check_settings(Fit *fit, netling_error *error) {
            (option_number_or(options, OPTION_CONTROL, 0) > 0 ||
             refuse_pair(options, OPTION_HELD_OUT, OPTION_CONTROL,
                         "no rows of this table would be held out", error));
-}
-
-/* What is not stored could hold a path or a password, or has no bearing on the model. */
-static bool is_stored(const netling_options *options, OptionId id) {
-    const netling_option *option = netling_option_at(id);
-    if (id == OPTION_CONTROL)
-        return !isnan(option_number_or(options, id, NAN));
-    return option_given(options, id) && option->type != NETLING_INPUT &&
-           option->type != NETLING_OUTPUT && id != OPTION_SQL && id != OPTION_RASTERS &&
-           id != OPTION_THREADS && id != OPTION_REPORT_EVERY && id != OPTION_SNAPSHOT_EVERY;
 }
 
 json_t *settings_json(const netling_options *options) {
