@@ -158,6 +158,17 @@ def test_an_interrupted_fit_saves_its_best_beside_the_finished_model(fitted, num
     assert contents(fitted) == before
 
 
+@pytest.mark.parametrize(("name", "added"), [("log.csv", {"log.partial.csv"}), ("log", set())])
+def test_an_interrupted_fit_leaves_the_history_of_a_finished_one(fitted, name, added):
+    finished = fitted.write(name, "finished")
+    before = fitted.files()
+    options = (*ENDLESS, "--report-every", 50, "--history", name)
+    fit = fitted.start("fit", "train.csv", "-o", "model.netling", *options, text=True)
+    interrupt(fit, "epoch 50")
+    assert finished.read_text() == "finished"
+    assert fitted.files() - before == {"model.partial.netling", *added}
+
+
 @pytest.mark.optimised
 def test_an_interrupted_default_fit_leaves_a_model_that_predicts(netling):
     netling.write("big.csv", plots(rows=400_000))

@@ -215,8 +215,7 @@ static bool take_space(Fit *fit, Space *space, netling_error *error) {
     return true;
 }
 
-/* What an interrupted fit writes never takes the place of a finished one's: NAME.partial.csv. */
-static const char *partial_name(const char *path, Arena *arena) {
+const char *partial_name(const char *path, Arena *arena) {
     const char *dot = strrchr(path, '.');
     if (!dot || strchr(dot, '/')) /* standard output, or a device */
         return NULL;

@@ -81,6 +81,9 @@ static inline double fit_row_weight(const Fit *fit, const Values *columns, size_
 
 /* For training, under --time; else 0. */
 double fit_seconds_left(const Fit *fit);
+/* What an interrupted fit writes never takes the place of a finished one's: NAME.partial.csv.
+ * NULL for a path with no extension. */
+const char *partial_name(const char *path, Arena *arena);
 
 /* settings.c */
 bool check_settings(Fit *fit, netling_error *error);

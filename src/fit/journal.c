@@ -147,7 +147,12 @@ bool journal_write_history(const Run *run, const char *path, netling_error *erro
         }
         *end++ = '\n';
     }
-    bool ok = file_write(path, text, (size_t)(end - text), error);
+    if (run->fit->watch->cancelled) {
+        const char *partial = partial_name(path, &arena);
+        path = partial || file_is_regular(path) ? partial : path;
+    }
+    bool ok =
+        arena_ok(&arena, error) && (!path || file_write(path, text, (size_t)(end - text), error));
     arena_free(&arena);
     return ok;
 }
