@@ -1,5 +1,6 @@
 """netling grid, against GDAL's own tools and NumPy."""
 
+import gzip
 import warnings
 
 import numpy as np
@@ -102,6 +103,20 @@ def test_distance_to_a_line_on_a_new_grid(grid, netling):
     rasters.write_features(netling.folder / "road.gpkg", ["LINESTRING (5 5, 5 95)"])
     result = grid("distance", "road.gpkg", "--cell", 10, "--extent", "0,0,50,100")
     assert result.tolist() == [[0, 10, 20, 30, 40]] * 10
+
+
+@pytest.mark.parametrize("operation", ["distance", "interpolate"])
+def test_a_window_is_a_part_of_a_new_grid(grid, netling, operation):
+    netling.write("wells.csv", {"x": [5, 45, 25], "y": [5, 15, 95], "depth": [3, 8, 5]})
+    words = operation, "wells.csv", "--cell", 10, "--extent", "0,0,50,100"
+    whole = grid(*words)
+    assert_allclose(grid(*words, "--window", "1,2,3,4"), whole[2:6, 1:4], 1e-5)
+    assert_allclose(grid(*words, "--window", "2/2"), whole[5:], 1e-5)
+
+
+def test_distance_to_the_points_of_a_packed_table(grid, netling):
+    (netling.folder / "wells.csv.gz").write_bytes(gzip.compress(b"x,y\n5,5\n45,5\n"))
+    assert grid("distance", "wells.csv.gz", "--cell", 10).tolist() == [[0, 10, 20, 10, 0]]
 
 
 def test_distance_to_cells(grid, netling):

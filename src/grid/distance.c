@@ -90,11 +90,16 @@ static bool open_for_cells(GridJob *job, DistanceTask *task, netling_error *erro
     return task->marks != NULL;
 }
 
+static bool is_text_table(const char *address) {
+    return strcmp(address, "-") == 0 || has_suffix(address, ".csv") ||
+           has_suffix(address, ".tsv") || has_suffix(address, ".txt") ||
+           has_suffix(address, ".csv.gz") || has_suffix(address, ".tsv.gz") ||
+           has_suffix(address, ".txt.gz");
+}
+
 static bool open_input(GridJob *job, const GeoSource *source, DistanceTask *task,
                        netling_error *error) {
-    const char *extension = strrchr(source->address, '.');
-    const bool is_text = extension && list_has_any_case(".csv,.tsv,.txt", text_of(extension));
-    if (!source->format && !is_text)
+    if (!source->format && !is_text_table(source->address))
         return open_for_cells(job, task, error);
     if (option_given(job->options, OPTION_VALUES))
         return fail(error, NETLING_BAD_OPTION, "--values is for a raster; --sql chooses features");

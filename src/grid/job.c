@@ -68,8 +68,12 @@ bool job_open(GridJob *job, const Extent *extent, const Crs *crs, netling_error 
         return false;
     job->output.target = (RasterTarget){.band_names = &job->band_name, .band_count = 1};
     if (!stack_align(stack, has_like || extent ? &grid : NULL, extent && has_like ? NULL : crs,
-                     error) ||
-        !choose_window(&stack->grid, extent && !has_like ? NULL : job->options, &job->area, error))
+                     error))
+        return false;
+    /* A new grid has been laid over --extent already. */
+    job->area = grid_window(&stack->grid);
+    if (!(extent && !has_like ? narrow_window(&stack->grid, job->options, &job->area, error)
+                              : choose_window(&stack->grid, job->options, &job->area, error)))
         return false;
     job->output.target.grid = grid_part(&stack->grid, job->area);
     return netling_check_output(job->path, job->inputs, job->input_count, error) &&

@@ -114,16 +114,9 @@ static bool read_window(const Grid *grid, const char *text, Window *window, netl
     return true;
 }
 
-bool choose_window(const Grid *grid, const netling_options *options, Window *window,
+bool narrow_window(const Grid *grid, const netling_options *options, Window *window,
                    netling_error *error) {
-    *window = grid_window(grid);
-    Extent extent;
     Window part = {0};
-    if (option_given(options, OPTION_EXTENT)) {
-        if (!read_extent(options, &extent, error))
-            return false;
-        *window = window_of_extent(grid, extent);
-    }
     if (option_given(options, OPTION_WINDOW) && window_cells(*window)) {
         const Grid chosen = grid_part(grid, *window);
         if (!read_window(&chosen, option_text(options, OPTION_WINDOW), &part, error))
@@ -139,4 +132,16 @@ bool choose_window(const Grid *grid, const netling_options *options, Window *win
                        grid->width, grid->height, extent_text(grid, &arena));
     arena_free(&arena);
     return chosen;
+}
+
+bool choose_window(const Grid *grid, const netling_options *options, Window *window,
+                   netling_error *error) {
+    *window = grid_window(grid);
+    Extent extent;
+    if (option_given(options, OPTION_EXTENT)) {
+        if (!read_extent(options, &extent, error))
+            return false;
+        *window = window_of_extent(grid, extent);
+    }
+    return narrow_window(grid, options, window, error);
 }

@@ -24,3 +24,6 @@ bool read_extent(const netling_options *options, Extent *extent, netling_error *
 /* What the options `window` and `extent` leave of a grid. */
 bool choose_window(const Grid *grid, const netling_options *options, Window *window,
                    netling_error *error);
+/* Its second step: what the option `window` leaves of `*window`. */
+bool narrow_window(const Grid *grid, const netling_options *options, Window *window,
+                   netling_error *error);
