@@ -34,6 +34,19 @@ def test_a_lone_row_is_read_as_in_training(netling):
     assert predictions(netling, header + ',04/03/2020,"1.234,0"\n,04/30/2020,1\n')[0] == meant[0]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_row_without_any_value_keeps_its_place(netling, separator):
+    netling.fit(
+        {"a": range(30), "b": [n % 7 for n in range(30)], "y": plots(30)["y"]},
+        *TINY_NETWORK,
+        "--inputs",
+        "a,b",
+    )
+    netling.write("new.csv", "a,b\n1,2\n,\n\n3,4\n".replace(",", separator))
+    lines = netling("predict", "model.netling", "new.csv").stdout.splitlines()
+    assert [line.split(separator)[0] for line in lines] == ["a", "1", "", "3"]
+
+
 def test_a_decimal_comma_is_remembered(netling):
     netling.fit("a;y\n" + "".join(f"{n},5;{n * n}\n" for n in range(30)), *TINY_NETWORK)
     assert predictions(netling, 'a,note\n"1,234",x\n') == predictions(netling, "a\n1.2340\n")

@@ -141,9 +141,10 @@ static bool parse_row(Parser *parser) {
     Row *row = &parser->row;
     row->text = text_between(row->text.start, parser->cursor.at);
     row->plain &= count == width;
+    /* A row of nothing but tabs is blank too, yet it has its cells. */
     bool is_spacer =
-        parser->empty_cells == count &&
-        (!parser->reader->keeps_empty_rows || count < width || !text_trim(row->text).length);
+        parser->empty_cells == count && (!parser->reader->keeps_empty_rows || count < width ||
+                                         (width == 1 && !text_trim(row->text).length));
     size_t footer_line = parser->reader->footer_line;
     if (is_spacer || (footer_line && row->line >= footer_line))
         return true;
