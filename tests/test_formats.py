@@ -118,6 +118,15 @@ def test_predictions_go_to_a_workbook_as_typed_cells(fitted):
     assert cells[2].data_type == "s"
 
 
+def test_a_time_far_down_a_column_of_dates_is_not_cut_off(fitted):
+    row = f"2020-03-14,0.25,0.5,clay,{'x' * 400}\n"
+    late = "2020-03-15 13:30,0.25,0.5,clay,x\n"
+    fitted.write("new.csv", "day,a,b,soil,note\n" + 4000 * row + late)
+    message = fitted.error("predict", "model.netling", "new.csv", "-o", "out.gpkg")
+    assert '"2020-03-15 13:30" would lose its time of day' in message
+    assert not (fitted.folder / "out.gpkg").exists()
+
+
 def test_predictions_go_to_a_geopackage_with_the_geometry(fitted):
     forms.save_by_gdal(fitted.folder / "t.shp", POINTS, *AS_POINTS)
     fitted("predict", "model.netling", "t.shp", "-o", "out.gpkg")

@@ -80,8 +80,15 @@ static bool convert(SheetOutput *sheet, size_t field, Text text, Arena *arena,
     GeoType type = sheet->fields[field].type;
     GeoCell *cell = &sheet->cells[field];
     *cell = (GeoCell){.number = NAN};
+    const Place place = {sheet->name, sheet->rows + 2, spec->name};
     if (type != GEO_TEXT && !cell_read(spec, text, arena, &cell->number))
-        return fail_cell(spec, text, (Place){sheet->name, sheet->rows + 2, spec->name}, error);
+        return fail_cell(spec, text, place, error);
+    /* A long file's first rows have settled the field's type. */
+    if (type == GEO_DATE && fabs(fmod(cell->number, SECONDS_PER_DAY)) > 0)
+        return fail_at(error, NETLING_BAD_DATA, place,
+                       "\"%.*s\" would lose its time of day, since the first rows hold only dates; "
+                       "write CSV instead",
+                       TEXT_SHOWN(text));
     char room[DATE_TEXT_SIZE];
     if (type == GEO_DATE || type == GEO_DATE_TIME)
         text = text_between(room, isnan(cell->number)
