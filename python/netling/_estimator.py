@@ -54,7 +54,7 @@ def _new_name(name: str, taken: list[str]) -> str:
 
 
 def _split(X: Any) -> tuple[list[str] | None, list[Any]]:
-    return (list(X), [X.column(name) for name in X]) if isinstance(X, Table) else split(X)
+    return (list(X), [X._as_given(name) for name in X]) if isinstance(X, Table) else split(X)
 
 
 def _with_index(rows: Any, time: Any) -> Any:

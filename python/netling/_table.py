@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
-from netling._columns import Array, Categories, Column, Dates, column_of, is_number, length
+from netling._columns import (
+    Array,
+    Categories,
+    Column,
+    Dates,
+    column_of,
+    factorize,
+    is_number,
+    length,
+)
 from netling._errors import DataError
 from netling._library import CColumn, Handle, Path, c_path, c_text, call, lib, report
 from netling._options import Options, watched
@@ -99,6 +108,12 @@ class Table(Mapping[str, Array]):
         labels = [level.decode() for level in found.levels[: found.level_count]]
         return Categories(np.nan_to_num(values, nan=-1).astype(np.intc), labels)
 
+    def _as_given(self, name: str) -> Column:
+        """For another table: numbers that came marked as categories keep that mark."""
+        column = self.column(name)
+        is_marked = isinstance(column, np.ndarray) and name in self.categorical
+        return Categories(*factorize(np.asarray(column))) if is_marked else column
+
     def __getitem__(self, name: str) -> Array:
         column = self.column(name)
         if isinstance(column, Categories):
@@ -123,11 +138,12 @@ class Table(Mapping[str, Array]):
         raise TypeError("a netling.Table is not an array; use .to_pandas() or dict(table)")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, ({name: self.column(name) for name in self},)
+        return Table, ({name: self._as_given(name) for name in self},), {"notes": self.notes}
 
     def inspect(self, target: str | None = None) -> dict[str, Any]:
         """How the table was read, and each column's statistics, as `netling inspect --json`."""
-        return report(lib.netling_table_inspect, self, Options({"target": target}))
+        options = Options({"target": target, "categorical": self.categorical})
+        return report(lib.netling_table_inspect, self, options)
 
     def to_pandas(self) -> "pandas.DataFrame":
         import pandas

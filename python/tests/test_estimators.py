@@ -48,6 +48,17 @@ def test_weights_decide_between_rows_that_disagree():
     )
 
 
+def test_a_table_keeps_which_numbers_are_categories():
+    table = netling.Table({"soil": pd.Categorical([10, 20, None, 30] * 10), "a": np.arange(40) / 7})
+    table.notes.append("Drawn by lot.")
+    copy = pickle.loads(pickle.dumps(table))
+    assert (copy.categorical, copy.notes) == (["soil"], table.notes)
+    assert_array_equal(copy["soil"], table["soil"])
+    assert table.inspect()["columns"][0]["type"] == "category"
+    model = Regressor(hidden=2, epochs=2).fit(table, np.sin(table["a"]))
+    assert model.describe()["columns"][0]["levels"] == ["10", "20", "30"]
+
+
 def test_pickles_and_files_keep_predictions_and_parameters():
     X, y = matrix()
     model = Regressor(hidden=(4, 3), bounds=(0, None), decay=0.01, seed=5).fit(X, y)
