@@ -192,3 +192,9 @@ def test_a_file_that_is_cut_short_is_refused_anywhere(netling):
     for end in range(0, len(HABITAT) - 2, 97):
         netling.write("rules.fcl", HABITAT[:end])
         assert "rules.fcl" in netling.error("import", "rules.fcl")
+
+
+def test_a_stray_byte_is_placed_as_any_other_fault_is(netling):
+    netling.write("rules.fcl", "FUNCTION_BLOCK\r// é".encode() + b"\xe9")
+    message = netling.error("import", "rules.fcl", "-o", "model.netling")
+    assert "line 2, column 5: this is not UTF-8" in message

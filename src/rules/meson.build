@@ -1,1 +1,10 @@
-sources += files('fcl.c', 'infer.c', 'outline.c', 'prepare.c', 'token.c')
+sources += files(
+  'blocks.c',
+  'fcl.c',
+  'infer.c',
+  'outline.c',
+  'parser.c',
+  'prepare.c',
+  'token.c',
+  'variables.c',
+)

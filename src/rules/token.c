@@ -40,6 +40,12 @@ static void advance(Lexer *lexer, size_t length) {
     lexer->rest = (Text){lexer->rest.start + length, lexer->rest.length - length};
 }
 
+Spot spot_after(Text text) {
+    Lexer lexer = {text, {1, 1}};
+    advance(&lexer, text.length);
+    return lexer.spot;
+}
+
 /* Up to and with `ending`, or 0 if that never comes. */
 static size_t length_through(Text text, size_t from, const char *ending) {
     for (size_t at = from; at < text.length; at++) {

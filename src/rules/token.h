@@ -18,3 +18,5 @@ typedef struct {
 } Lexer;
 
 Token next_token(Lexer *lexer);
+/* Where a file goes on after this start. */
+Spot spot_after(Text text);
