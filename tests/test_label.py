@@ -192,6 +192,26 @@ def test_answers_filled_in_with_a_spreadsheet_are_taken_once(asked):
     assert 'already has it as "elm"' in asked(*LABEL).stderr
 
 
+def test_a_case_may_be_passed_over_among_filled_in_numbers(netling):
+    netling.write("data.csv", "a,y\n1,2.5\n2,3.5\n")
+    netling.write("next.csv", "a,y\n3,4.5\n4,Skip\n5,6.5\n6,not a real case\n7,8\n")
+    netling(*LABEL)
+    assert content(netling).endswith("2,3.5\n3,4.5\n5,6.5\n7,8\n")
+    assert content(netling, "data-passed.csv") == "a,passed_as\n4,skip\n6,not a real case\n"
+
+
+def test_no_filled_in_label_is_dropped_in_silence(netling):
+    netling.write("data.csv", "a,y,z\n1,2.5,1\n2,3.5,2\n")
+    cases = ["7,skip,", "7,4.5,3", "7,4.50,8", "2,3.5,9"]
+    netling.write("next.csv", "a,y,z\n" + "\n".join(cases))
+    notes = " ".join(netling(*LABEL, "--target", "y,z").stderr.split())
+    assert content(netling).endswith("2,3.5,2\n7,4.5,3\n")
+    assert netling.files() == {"data.csv", "next.csv"}
+    assert 'Case 3 is filled in as "8", but case 2 has the same cells and "3"' in notes
+    assert 'Case 4 is filled in as "9", but line 3 of data.csv already has it as "2"' in notes
+    assert notes.count("that stays") == 2
+
+
 def test_one_bad_cell_keeps_all_filled_in_answers_out(netling):
     netling.write("data.csv", "a,y\n1,2.5\n2,3.5\n")
     netling.write("next.csv", "a,y\n3,4.5\n4,about 5\n")

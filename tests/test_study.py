@@ -127,6 +127,16 @@ def test_the_oracle_gets_the_generated_cases_as_csv(netling):
     assert all(5 <= float(line.split(",")[0]) <= 6 for line in lines if line[0] != "a")
 
 
+def test_a_header_or_a_last_blank_line_does_not_shift_the_oracles_answers(netling):
+    netling.write("data.csv", disc(200))
+    study = (*STUDY, *SMALL, "--compare", "uniform", "--training", "full", "--repeats", 1)
+    plain, *others = (
+        errors(netling.json(*study, "--oracle", oracle)["curves"][1]).tolist()
+        for oracle in (DISC, f"echo label; {DISC}", f"{DISC}; echo")
+    )
+    assert others == [plain, plain]
+
+
 @pytest.mark.parametrize(
     ("oracle", "advice"),
     [

@@ -316,6 +316,12 @@ def test_filled_in_labels_are_never_replaced(trees):
     assert "filled in" in trees.error(*command, status=2)
     assert (trees.folder / "next.csv").read_text() == filled
     assert "replace the input" in trees.error(*command[:-1], "pool.csv", status=2)
+    saved = filled.replace(",oak,", ",chêne,").encode("cp1252")
+    path = trees.write("next.csv", saved)
+    assert "may hold labels" in trees.error(*command)
+    assert path.read_bytes() == saved
+    trees.write("next.csv", "")
+    trees(*command)
 
 
 @pytest.mark.parametrize(

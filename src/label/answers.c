@@ -201,45 +201,72 @@ static bool fill_label(Filling *filling, size_t index, netling_error *error) {
     return cells != NULL;
 }
 
-static void note_conflict(Filling *filling, size_t index) {
+static void note_conflict(Filling *filling, size_t index, size_t target) {
     Session *session = filling->session;
     const State *state = &session->states[index];
     const Ledger *ledger = &state->book->ledger;
-    const size_t column =
-        column_named(ledger, session->data.ledger.table->columns[session->targets[0]].spec.name,
-                     &session->arena);
-    const char *label = filled_label(session, index, 0, NULL);
+    const size_t column = column_named(
+        ledger, session->data.ledger.table->columns[session->targets[target]].spec.name,
+        &session->arena);
+    if (column == NOT_FOUND || !*filled_cell(session, index, target))
+        return;
+    const char *label = filled_label(session, index, target, NULL);
     const char *kept = ledger_cell(ledger, state->row, column);
     if (!label || (strcmp(label, kept) != 0 &&
                    cell_meaning(ledger, column, label) != cell_meaning(ledger, column, kept)))
         watch_note(&filling->watch,
                    "Case %zu is filled in as \"%s\", but line %zu of %s already has it as \"%s\"; "
                    "that stays.",
-                   index + 1, filled_cell(session, index, 0),
+                   index + 1, filled_cell(session, index, target),
                    ledger_place(ledger, state->row, column).row, ledger->table->source, kept);
 }
 
-/* Every cell is checked before any is saved. */
+static void note_twin(Filling *filling, size_t index, size_t taken, size_t target) {
+    const char *label = filled_label(filling->session, index, target, NULL);
+    const char *kept = filled_label(filling->session, taken, target, NULL);
+    if (kept && (!label || strcmp(label, kept) != 0))
+        watch_note(&filling->watch,
+                   "Case %zu is filled in as \"%s\", but case %zu has the same cells and \"%s\"; "
+                   "that stays.",
+                   index + 1, filled_cell(filling->session, index, target), taken + 1, kept);
+}
+
+/* `taken` is the case with the same cells whose label is on its way in, counted from 1; or 0. */
+static bool take_label(Filling *filling, size_t index, size_t *taken, netling_error *error) {
+    const bool is_labelled = filling->session->states[index].answer == NETLING_LABELLED;
+    if (!is_labelled && !*taken) {
+        *taken = index + 1;
+        return fill_label(filling, index, error);
+    }
+    for (size_t target = 0; target < filling->session->target_count; target++) {
+        if (is_labelled)
+            note_conflict(filling, index, target);
+        else
+            note_twin(filling, index, *taken - 1, target);
+    }
+    return true;
+}
+
+/* Every cell is checked before any is saved. Among twins, a label counts before a skip. */
 static bool take_filled(Filling *filling, netling_error *error) {
     Session *session = filling->session;
     const size_t count = session->queries.rows;
-    bool *is_taken = ARENA_NEW(&session->arena, bool, count);
+    size_t *taken = ARENA_NEW(&session->arena, size_t, count);
     bool ok = start_draft(session, session->home, count, &filling->labelled, error) &&
               start_draft(session, &session->passed, count, &filling->passed, error);
+    for (size_t index = 0; ok && index < count; index++)
+        if (filled_answer(session, index) == NETLING_LABELLED)
+            ok = take_label(filling, index, &taken[session->states[index].twin], error);
     for (size_t index = 0; ok && index < count; index++) {
         const netling_answer answer = filled_answer(session, index);
         const State *state = &session->states[index];
-        if (!answer || is_taken[state->twin])
+        if (!answer || state->answer || taken[state->twin])
             continue;
-        is_taken[state->twin] = true;
-        if (answer == NETLING_LABELLED && state->answer == NETLING_LABELLED)
-            note_conflict(filling, index);
-        else if (answer == NETLING_LABELLED)
-            ok = fill_label(filling, index, error);
-        else if (!state->answer)
-            ok = add_passed(session, &filling->passed, index, answer, error);
+        taken[state->twin] = index + 1;
+        ok = add_passed(session, &filling->passed, index, answer, error);
     }
-    return ok && save_draft(&filling->labelled, error) && save_draft(&filling->passed, error);
+    return ok && arena_ok(&session->arena, error) && save_draft(&filling->labelled, error) &&
+           save_draft(&filling->passed, error);
 }
 
 char *netling_label_filled(const char *queries, const char *data, const netling_options *options,

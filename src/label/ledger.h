@@ -42,17 +42,3 @@ bool ledger_remove(const Ledger *ledger, size_t row, netling_error *error);
 /* A new CSV file, whose first row of cells is the names. */
 bool ledger_create(const char *path, const char *const *cells, size_t width, size_t count,
                    netling_error *error);
-
-/* The CSV files that are kept beside a table. */
-typedef enum {
-    BESIDE_LABELS, /* for a table that is not editable */
-    BESIDE_PASSED, /* cases that were skipped, or are not real */
-} Beside;
-
-const char *beside_path(const char *path, Beside kind, Arena *arena);
-/* How those are read. */
-netling_options beside_options(void);
-/* NULL if there is none that can be read. */
-Table *read_beside(const char *path, Beside kind);
-/* A shallow copy, less the options that say where one particular file keeps its table. */
-netling_options without_layout(const netling_options *options);

@@ -1,5 +1,6 @@
 sources += files(
   'answers.c',
+  'beside.c',
   'ledger.c',
   'queue.c',
   'session.c',

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/random.h"
+#include "label/beside.h"
 #include "table/category.h"
 #include "table/roles.h"
 
@@ -219,8 +220,12 @@ static bool open_beside(Session *session, Book *book, const char *anchor, Beside
 /* Netling writes the queries as UTF-8, but a spreadsheet may have saved them as it did the data. */
 static bool open_queries(Session *session, const char *path, const netling_options *options,
                          netling_error *error) {
+    /* These may be filled in among numbers, where the reader would otherwise refuse them. */
+    char *passes = "skip,Skip,SKIP,not a real case,Not a real case,NOT A REAL CASE,"
+                   "not real,Not real,NOT REAL";
     netling_options own = {
-        .given = {[OPTION_DATE_ORDER] = (char *)option_text(options, OPTION_DATE_ORDER)}};
+        .given = {[OPTION_NA] = passes,
+                  [OPTION_DATE_ORDER] = (char *)option_text(options, OPTION_DATE_ORDER)}};
     if (ledger_open(&session->queries, path, &own, error))
         return true;
     own.given[OPTION_ENCODING] = (char *)option_text(options, OPTION_ENCODING);

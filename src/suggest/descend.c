@@ -28,10 +28,6 @@ typedef struct {
     double misses[TILE_ROWS];
 } Walker;
 
-static bool seeks_novelty(const Search *search) {
-    return !search->goal && !search->model->class_count;
-}
-
 /* Zero on the edge between two classes, and negative once `own` has been left. */
 static double class_lead(const double *logs, size_t classes, size_t own) {
     own = own == NOT_FOUND ? likeliest(logs, classes, NOT_FOUND) : own;

@@ -118,21 +118,21 @@ static void add_starts(Maker *maker, size_t room) {
 }
 
 bool generate_cases(Search *search, netling_error *error) {
-    const bool descends = search->method == METHOD_INVERT || search->method == METHOD_PERTURB;
-    const size_t room = descends ? size_max(DESCENTS_PER_PICK * search->wanted, LEAST_DESCENTS)
-                                 : size_max(DRAWN_PER_PICK * search->wanted, LEAST_DRAWN);
+    const size_t room = descends(search)
+                            ? size_max(DESCENTS_PER_PICK * search->wanted, LEAST_DESCENTS)
+                            : size_max(DRAWN_PER_PICK * search->wanted, LEAST_DRAWN);
     Maker maker = {search, random_stream(search->seed, DRAW_CASES),
                    arena_allocate(&search->arena, room, search->inputs * sizeof(double)), 0};
     Cases cases = cases_over(maker.cells, search->inputs, 0, &search->arena);
     if (!arena_ok(&search->arena, error))
         return false;
-    if (descends)
+    if (descends(search))
         add_starts(&maker, room);
     else if (search->method == METHOD_AVERAGE)
         add_midpoints(&maker, room);
     while (search->method == METHOD_UNIFORM && maker.count < room)
         add_drawn(&maker);
     cases.count = maker.count;
-    return (!descends || descend_cases(search, maker.cells, maker.count, error)) &&
+    return (!descends(search) || descend_cases(search, maker.cells, maker.count, error)) &&
            offer_cases(search, cases, error);
 }

@@ -77,9 +77,8 @@ double goal_miss(const Search *search, const double *logs) {
 }
 
 bool ranks_by_output(const Search *search) {
-    return (search->model->class_count || search->goal) &&
-           (search->sort == SORT_MARGIN || search->sort == SORT_AMBIGUITY ||
-            search->sort == SORT_BOTH);
+    return !seeks_novelty(search) && (search->sort == SORT_MARGIN ||
+                                      search->sort == SORT_AMBIGUITY || search->sort == SORT_BOTH);
 }
 
 /* The gap between the two likeliest classes, or the entropy of them all with its sign changed. */

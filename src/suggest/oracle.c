@@ -27,6 +27,18 @@ static bool read_line(Cursor *cursor, size_t targets, const char **labels, size_
     return end == CELL_LAST && cells >= targets;
 }
 
+/* A line too many is a header, unless it is a blank one at the end of what starts with a label. */
+static bool has_header(const Model *model, Cursor cursor, Arena *arena) {
+    const char *last = cursor.end - 1; /* the start of the final line end */
+    last -= last > cursor.at && last[-1] == '\r' && *last == '\n';
+    const char *word = NULL;
+    double label = NAN;
+    const size_t target = model->schema.count - 1;
+    return last == cursor.at || !is_line_end(last[-1]) || !read_line(&cursor, 1, &word, 1, arena) ||
+           !word || !schema_read_cell(&model->schema, target, word, &label, NULL) ||
+           (model->class_count && label == UNKNOWN_LEVEL);
+}
+
 static Table *read_answers(const Study *study, Text text, size_t rows, Arena *arena,
                            netling_error *error) {
     const size_t targets = study->outline->target_count;
@@ -39,7 +51,7 @@ static Table *read_answers(const Study *study, Text text, size_t rows, Arena *ar
     }
     const char **labels = ARENA_NEW(arena, const char *, rows *targets);
     Cursor cursor = cursor_on(text, 1, (Dialect){.separator = ','});
-    if (lines > rows)
+    if (lines > rows && has_header(study->outline, cursor, arena))
         cursor_line(&cursor);
     bool ok = arena_ok(arena, error);
     for (size_t row = 0; ok && row < rows; row++)

@@ -96,6 +96,15 @@ typedef struct {
     size_t pick_count;
 } Search;
 
+static inline bool descends(const Search *search) {
+    return search->method == METHOD_INVERT || search->method == METHOD_PERTURB;
+}
+
+/* With neither classes nor a goal, the best cases are those least like the labelled rows. */
+static inline bool seeks_novelty(const Search *search) {
+    return !search->goal && !search->model->class_count;
+}
+
 /* choices.c: sets the method, the sort and the goal. */
 bool read_choices(Search *search, bool has_pool, netling_error *error);
 Method method_named(Text name);

@@ -51,11 +51,9 @@ static void draw_sketch(struct Sketch *sketch, Random *random, Arena *arena) {
 }
 
 static bool needs_gradients(const Search *search) {
-    const bool seeks_novelty = !search->model->class_count && !search->goal;
-    const bool descends = search->method == METHOD_INVERT || search->method == METHOD_PERTURB;
     return search->sort == SORT_VARIANCE || search->sort == SORT_LCMD ||
-           (seeks_novelty &&
-            (descends || search->sort == SORT_AMBIGUITY || search->sort == SORT_BOTH));
+           (seeks_novelty(search) &&
+            (descends(search) || search->sort == SORT_AMBIGUITY || search->sort == SORT_BOTH));
 }
 
 static size_t width_of(const Search *search, SpaceKind kind) {

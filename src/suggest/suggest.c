@@ -1,11 +1,13 @@
 /* A search for the cases most worth labelling, from start to finish. */
 #include "base/file.h"
-#include "label/ledger.h"
+#include "label/beside.h"
 #include "model/points.h"
 #include "suggest/stock.h"
 #include "table/category.h"
 #include "table/roles.h"
 #include "table/stream.h"
+
+#include <stdlib.h>
 
 enum {
     USUAL_CASES = 10,
@@ -222,11 +224,27 @@ static json_t *suggestions_json(const Search *search, const Table *table) {
                      "candidates", (json_int_t)search->candidates, "columns", names, "rows", rows);
 }
 
+static bool is_empty_file(const char *path) {
+    size_t size = 0;
+    char *nothing = file_read(path, 0, &size, NULL);
+    const bool is_empty = nothing != NULL;
+    free(nothing);
+    return is_empty;
+}
+
 /* Someone's afternoon may be in the file that is about to be replaced. */
 static bool check_no_labels(const Model *model, const char *output, netling_error *error) {
-    Table *old = file_is_regular(output) ? netling_table_read(output, NULL, NULL) : NULL;
+    if (!file_is_regular(output) || is_empty_file(output))
+        return true;
+    netling_error cause;
+    Table *old = netling_table_read(output, NULL, &cause);
+    if (!old)
+        return fail(error, cause.status,
+                    "%s may hold labels, so remove it or give the output another name. It cannot "
+                    "be read: %s",
+                    output, cause.message);
     bool has_labels = false;
-    for (size_t target = 0; old && target < model->target_count; target++) {
+    for (size_t target = 0; target < model->target_count; target++) {
         const size_t column =
             dictionary_find(&old->names, text_of(model_target_spec(model, target)->name));
         for (size_t row = 0; column != NOT_FOUND && row < old->rows; row++)
@@ -246,6 +264,16 @@ static Table *read_data(const Model *model, const char *path, const netling_opti
                            : model->of_presences                 ? &inputs
                                                                  : &model->schema,
                            options, error);
+}
+
+/* A shallow copy, less the options that say where one particular file keeps its table. */
+static netling_options without_layout(const netling_options *options) {
+    static const OptionId IDS[] = {OPTION_SEP, OPTION_SKIP, OPTION_HEADER, OPTION_SHEET,
+                                   OPTION_SQL};
+    netling_options copy = options ? *options : (netling_options){0};
+    for (size_t index = 0; index < COUNT_OF(IDS); index++)
+        copy.given[IDS[index]] = NULL;
+    return copy;
 }
 
 char *netling_suggest_file(const netling_model *model, const char *data, const char *output,
