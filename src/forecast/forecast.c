@@ -12,7 +12,8 @@ static bool label_steps(Table *labels, Outlook *outlook, netling_error *error) {
     const size_t times = series->time_count;
     double *steps = ARENA_NEW(&outlook->arena, double, outlook->steps);
     const char *name = "step";
-    *labels = (Table){.rows = outlook->steps,
+    *labels = (Table){.source = outlook->table->source, /* which the output must not replace */
+                      .rows = outlook->steps,
                       .column_count = times + 1,
                       .columns = ARENA_NEW(&outlook->arena, Column, times + 1)};
     if (!arena_ok(&outlook->arena, error))

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { ROWS = 240 };
@@ -413,6 +414,25 @@ static void a_further_fit_learns_new_rows_in_a_copy(void **state) {
     netling_model_free(model);
 }
 
+static void a_forecast_does_not_replace_its_own_series(void **state) {
+    char path[] = "series-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    assert_non_null(file);
+    fputs("y\n", file);
+    for (int row = 0; row < ROWS; row++)
+        fprintf(file, "%d.5\n", row * row % 17);
+    assert_int_equal(fclose(file), 0);
+    set(*state, "lags", "2");
+    set(*state, "hidden", "0");
+    netling_model *model = fit(netling_table_read(path, NULL, NULL), *state);
+    netling_error error;
+    char *report = netling_forecast_file(model, path, path, NULL, &error);
+    assert_int_equal(remove(path), 0);
+    assert_null(report);
+    assert_contains(error.message, "replace the input");
+    netling_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_with_options(constant_and_id_columns_are_left_out_and_named),
@@ -431,6 +451,7 @@ int main(void) {
         test_with_options(a_predictor_gives_a_lone_row_the_bits_of_a_batch),
         test_with_options(coded_categories_and_dates_are_read_back),
         test_with_options(a_further_fit_learns_new_rows_in_a_copy),
+        test_with_options(a_forecast_does_not_replace_its_own_series),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
