@@ -49,7 +49,8 @@ if get_option('only_kernels')
 endif
 
 jansson = dependency('jansson')
-dependencies = [jansson, libm, dependency('libutf8proc'), dependency('threads'), dependency('zlib')]
+dependencies = [jansson, libm, dependency('iconv'), dependency('libutf8proc')]
+dependencies += [dependency('threads'), dependency('zlib')]
 subdir('src/base')
 subdir('src/geo')
 subdir('src/table')
