@@ -131,10 +131,10 @@ def test_a_closed_pipe_is_an_error_and_not_a_crash(fitted):
 
 
 def interrupt(process, cue, number=signal.SIGINT):
-    """Signal the process at the first line of its standard error that starts with `cue`."""
+    """Signal the process at the first line of its standard error that matches `cue`."""
     with process:
         try:
-            assert any(line.startswith(cue) for line in process.stderr)
+            assert any(re.match(cue, line) for line in process.stderr)
             process.send_signal(number)
             return process.communicate(timeout=120)[1]
         finally:
@@ -173,7 +173,7 @@ def test_an_interrupted_fit_leaves_the_history_of_a_finished_one(fitted, name, a
 def test_an_interrupted_default_fit_leaves_a_model_that_predicts(netling):
     netling.write("big.csv", plots(rows=400_000))
     fit = netling.start("fit", "big.csv", "--effort", "best", "--threads", 1, text=True)
-    interrupt(fit, "training")
+    interrupt(fit, "training.*epoch")
     assert fit.returncode == 130
     assert netling.files() == {"big.csv", "big-y.partial.netling"}
     netling.write("new.csv", plots(seed=1))

@@ -127,6 +127,13 @@ def test_a_time_far_down_a_column_of_dates_is_not_cut_off(fitted):
     assert not (fitted.folder / "out.gpkg").exists()
 
 
+def test_a_padded_code_far_down_a_column_of_numbers_keeps_its_zeros(fitted):
+    row = f"10115,0.25,0.5,clay,{'x' * 400}\n"
+    fitted.write("new.csv", "zip,a,b,soil,note\n" + 4000 * row + "00501,0.25,0.5,clay,x\n")
+    message = fitted.error("predict", "model.netling", "new.csv", "-o", "out.gpkg")
+    assert '"00501" would lose digits' in message
+
+
 def test_predictions_go_to_a_geopackage_with_the_geometry(fitted):
     forms.save_by_gdal(fitted.folder / "t.shp", POINTS, *AS_POINTS)
     fitted("predict", "model.netling", "t.shp", "-o", "out.gpkg")

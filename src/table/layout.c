@@ -80,13 +80,6 @@ static bool lay_out_fann(Survey *survey, const FannShape *fann, netling_error *e
     return true;
 }
 
-static bool is_like_label(Text text) {
-    size_t digits = 0;
-    while (digits < text.length && is_digit(text.start[digits]))
-        digits++;
-    return digits == text.length && digits > 1 && (*text.start == '0' || digits > EXACT_DIGITS);
-}
-
 static void glimpse_columns(const Survey *survey, size_t first_row) {
     for (size_t i = first_row; i < survey->sample.count; i++) {
         const Record *record = &survey->sample.records[i];

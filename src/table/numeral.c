@@ -2,6 +2,7 @@
 #include "table/numeral.h"
 
 #include "base/number.h"
+#include "table/plain_number.h"
 
 #include <math.h>
 
@@ -140,4 +141,11 @@ bool is_qualified_numeral(Text text) {
     while (text.length && strchr(")*?-", text_end(text)[-1]))
         text.length--;
     return text.length < length && is_numeral(numeral_of(text_trim(text)));
+}
+
+bool is_like_label(Text text) {
+    size_t digits = 0;
+    while (digits < text.length && is_digit(text.start[digits]))
+        digits++;
+    return digits == text.length && digits > 1 && (*text.start == '0' || digits > EXACT_DIGITS);
 }

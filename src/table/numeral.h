@@ -18,3 +18,5 @@ char numeral_mark(Numeral numeral);
 double numeral_value(Numeral numeral, char mark);
 /* A number with a qualifier that has no single value: <0.5, (12), 3.1*, 7-. */
 bool is_qualified_numeral(Text text);
+/* Digits that a number cannot keep: a leading zero, or more than a double holds. */
+bool is_like_label(Text text);

@@ -3,6 +3,7 @@
 
 #include "table/cell.h"
 #include "table/coordinates.h"
+#include "table/numeral.h"
 #include "table/records.h"
 
 struct SheetOutput {
@@ -13,6 +14,7 @@ struct SheetOutput {
     ColumnSpec *specs;
     GeoField *fields;
     GeoCell *cells;
+    size_t spelled_fields; /* how many come as their file spelled them */
     Arena arena;
 };
 
@@ -34,6 +36,7 @@ static void find_coordinates(const Table *table, GeoTarget *target) {
 
 static void describe_fields(SheetOutput *sheet, const SheetPlan *plan) {
     size_t own = plan->table->column_count;
+    sheet->spelled_fields = plan->as_in_file && !plan->table->origin.geo_format ? own : 0;
     for (size_t field = 0; field < sheet->width; field++) {
         ColumnSpec *spec = &sheet->specs[field];
         *spec = field < own ? plan->table->columns[field].spec : plan->added[field - own].spec;
@@ -87,6 +90,11 @@ static bool convert(SheetOutput *sheet, size_t field, Text text, Arena *arena,
     if (type == GEO_DATE && fabs(fmod(cell->number, SECONDS_PER_DAY)) > 0)
         return fail_at(error, NETLING_BAD_DATA, place,
                        "\"%.*s\" would lose its time of day, since the first rows hold only dates; "
+                       "write CSV instead",
+                       TEXT_SHOWN(text));
+    if (type == GEO_NUMBER && field < sheet->spelled_fields && is_like_label(text))
+        return fail_at(error, NETLING_BAD_DATA, place,
+                       "\"%.*s\" would lose digits, since the first rows hold only numbers; "
                        "write CSV instead",
                        TEXT_SHOWN(text));
     char room[DATE_TEXT_SIZE];

@@ -9,9 +9,12 @@ const MOST_LISTED = 200;
 
 /** @type {(report: Forecast, target: number) => Figure} */
 function course({ time, targets, level, columns, rows, history }, target) {
-  // The time, then the step; two columns of time are a year and a month.
+  // A row has the time, then the step, which stands in for parts that make no plain date.
+  const inParts = /^year,month(,day)?$/i.test(time.join()) && typeof rows[0][1] === "number";
+  const byStep = time.length !== 1 && !inParts;
+  const padded = (/** @type {Cell} */ part) => String(part).padStart(2, "0");
   const when = (/** @type {Cell[]} */ row) =>
-    time.length === 2 ? `${row[0]}-${String(row[1]).padStart(2, "0")}` : row[0];
+    inParts ? row.slice(0, time.length).map(padded).join("-") : row[byStep ? time.length : 0];
   const first = time.length + 1;
   const isNumber = columns[first + 1] === `${targets[0]}_lo`;
   const cells = (/** @type {Cell[][]} */ lines, /** @type {number} */ at) =>
@@ -52,7 +55,7 @@ function course({ time, targets, level, columns, rows, history }, target) {
       },
     ],
     layout: {
-      xaxis: axis(time.join(" and ") || "step"),
+      xaxis: axis(byStep ? "step" : time.join(" and ")),
       yaxis: axis(targets[target], isNumber ? {} : { type: "category" }),
     },
     table: () => ({ columns, rows }),

@@ -2,7 +2,8 @@
 import { ask, perform } from "./server.js";
 
 const RASTER = /\.(tiff?|asc|img|nc|grd|bil|jp2|sdat)$/i;
-const TABLE = /\.(csv|tsv|txt|dat|data|tab|train|test|gz|xlsx?|ods|gpkg|shp|geojson|sqlite|db)$/i;
+const TABLE =
+  /\.(csv|tsv|txt|dat|data|tab|train|test|gz|xls[xm]?|ods|gpkg|shp|geojson|sqlite3?|db3?)$/i;
 const HELD_OUT = /\.held-out(\.partial)?\.csv$/;
 const READING = ["sep", "decimal", "skip", "header", "na", "date-order", "encoding", "sheet"];
 

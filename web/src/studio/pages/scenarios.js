@@ -44,7 +44,9 @@ function fileText(scenarios, settings) {
     /** @type {Map<string, object>} */
     const inputs = new Map();
     for (const { input, kind, values } of changes) {
-      const { parts } = KINDS[kind];
+      const { words, parts } = KINDS[kind];
+      if (kind in (inputs.get(input) ?? {}))
+        throw new Error(`A scenario has "${words}" twice for ${input}; keep one of them.`);
       const named = Object.fromEntries(parts.map((part, at) => [part, valueOf(values[at])]));
       inputs.set(input, {
         ...inputs.get(input),
