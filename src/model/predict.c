@@ -136,10 +136,11 @@ static void annotate(void *context, size_t worker, const Values *values, size_t 
 static bool explain(Stream *stream, Arena *arena, netling_error *error) {
     Tally *tally = stream->context;
     AddedColumn *added = ARENA_NEW(arena, AddedColumn, tally->width + 1);
-    if (!arena_ok(arena, error) || !check_explainable(tally->predictors->model, error))
+    if (!added || !stream->added)
+        return fail_memory(error);
+    if (!check_explainable(tally->predictors->model, error))
         return false;
-    for (size_t index = 0; index < tally->width; index++)
-        added[index] = stream->added[index];
+    memcpy(added, stream->added, tally->width * sizeof *added);
     added[stream->added_count++].spec = (ColumnSpec){.name = "rules", .type = COLUMN_TEXT};
     stream->added = added;
     stream->annotate = annotate;

@@ -8,9 +8,9 @@ shift
 folder=build/fuzz
 corpus=$folder/corpus/$target
 
-instrument='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
+instrument='-g1 -fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 [ -f $folder/build.ninja ] ||
-    CC=clang CXX=clang++ meson setup $folder -Dbuildtype=debugoptimized -Dgdal=disabled \
+    CC=clang CXX=clang++ meson setup $folder -Doptimization=1 -Dgdal=disabled -Dfigures=disabled \
         -Db_sanitize=address,undefined -Db_lundef=false \
         -Dc_args="$instrument" -Dcpp_args="$instrument" >/dev/null
 ninja -C $folder --quiet "tests/fuzz/fuzz_$target"
