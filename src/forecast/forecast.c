@@ -2,7 +2,7 @@
 #include "base/options.h"
 #include "forecast/outlook.h"
 #include "model/predict.h"
-#include "table/category.h"
+#include "table/schema_json.h"
 
 enum { LEAST_HISTORY = 200, MOST_HISTORY = 2000, HISTORY_PER_STEP = 4 };
 
@@ -31,13 +31,8 @@ static bool label_steps(Table *labels, Outlook *outlook, netling_error *error) {
 }
 
 static json_t *cell_json(const Column *column, size_t row) {
-    char room[VALUE_TEXT_SIZE];
     const double value = value_at(&column->values, row);
-    if (column->spec.type == COLUMN_NUMBER || isnan(value) ||
-        (has_levels(&column->spec) && value < 0))
-        return json_measure(column->spec.type == COLUMN_NUMBER ? value : NAN);
-    const Text text = value_text(column, value, room);
-    return json_stringn(text.start, text.length);
+    return value_json(column, has_levels(&column->spec) && value < 0 ? NAN : value);
 }
 
 static json_t *table_json(const Column *columns, size_t count, Cases rows) {

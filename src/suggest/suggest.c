@@ -5,6 +5,7 @@
 #include "suggest/stock.h"
 #include "table/category.h"
 #include "table/roles.h"
+#include "table/schema_json.h"
 #include "table/stream.h"
 
 #include <stdlib.h>
@@ -199,15 +200,6 @@ netling_table *netling_suggest(const netling_model *model, const netling_table *
     return run_search(&(Search){.model = model, .options = options, .data = data}, &stock, error);
 }
 
-static json_t *cell_json(const Column *column, size_t row) {
-    char room[VALUE_TEXT_SIZE];
-    const double value = value_at(&column->values, row);
-    const Text text = value_text(column, value, room);
-    return column->spec.type == COLUMN_NUMBER || isnan(value)
-               ? json_measure(value)
-               : json_stringn(text.start, text.length);
-}
-
 static json_t *suggestions_json(const Search *search, const Table *table) {
     json_t *names = json_array();
     json_t *rows = json_array();
@@ -216,7 +208,8 @@ static json_t *suggestions_json(const Search *search, const Table *table) {
     for (size_t row = 0; row < table->rows; row++) {
         json_t *cells = json_array();
         for (size_t column = 0; column < table->column_count; column++)
-            json_push(&cells, cell_json(&table->columns[column], row));
+            json_push(&cells, value_json(&table->columns[column],
+                                         value_at(&table->columns[column].values, row)));
         json_push(&rows, cells);
     }
     return json_pack("{ss ss sI sI so so}", "method", METHOD_NAMES[search->method], "sort",

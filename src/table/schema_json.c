@@ -2,11 +2,20 @@
 #include "table/schema_json.h"
 
 #include "table/capacity.h"
+#include "table/category.h"
 
 #include <math.h>
 
 static const char *const ORDERS[] = {
     [ORDER_OPEN] = NULL, [ORDER_DAY_FIRST] = "dmy", [ORDER_MONTH_FIRST] = "mdy"};
+
+json_t *value_json(const Column *column, double value) {
+    if (column->spec.type == COLUMN_NUMBER || isnan(value))
+        return json_measure(value);
+    char room[VALUE_TEXT_SIZE];
+    const Text text = value_text(column, value, room);
+    return json_stringn(text.start, text.length);
+}
 
 json_t *spec_to_json(const ColumnSpec *spec) {
     json_t *json = json_pack("{ss ss}", "name", spec->name, "type", column_type_name(spec->type));
